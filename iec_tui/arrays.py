@@ -1,0 +1,13 @@
+"""Names for the kinds of array in signatures."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+Codes = NDArray[np.int16]  # A partition's number for each row, or UNASSIGNED.
+
+UNASSIGNED = -1

@@ -1,0 +1,1 @@
+"""What makes a partition different, after Alhoniemi and Simula."""

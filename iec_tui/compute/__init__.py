@@ -1,0 +1,1 @@
+"""Passes over rows: the reduction contract, and what runs it."""

@@ -1,0 +1,50 @@
+"""How long work reports progress and learns that it is no longer wanted."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+
+class Cancelled(Exception):
+    """Raised inside work that nobody waits for any more."""
+
+
+class Watch:
+    """Hears from the work done inside `watching`. This one stays silent; each front end has its own."""
+
+    cancelled = False
+
+    def progress(self, task: str, share: float) -> None:
+        """`share` of `task` is done."""
+
+    def note(self, message: str) -> None:
+        """Something that the user should know now."""
+
+    def compiling(self) -> None:
+        """A kernel is being compiled, which happens once after installing."""
+
+
+_SILENT = Watch()
+_current: ContextVar[Watch] = ContextVar("watch")
+
+
+def current_watch() -> Watch:
+    return _current.get(_SILENT)
+
+
+@contextmanager
+def watching(watch: Watch) -> Iterator[None]:
+    token = _current.set(watch)
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+def checkpoint(task: str = "", share: float = 0.0) -> None:
+    """Stop here if the work is cancelled, and report progress if `task` is named."""
+    watch = current_watch()
+    if watch.cancelled:
+        raise Cancelled
+    if task:
+        watch.progress(task, min(share, 1.0))

@@ -1,0 +1,1 @@
+"""Tables: reading, storage, variables, the sample and spaces."""

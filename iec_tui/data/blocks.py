@@ -1,0 +1,147 @@
+"""The two steps that every fast pass starts with, on blocks of rows small enough to stay in the first-level cache.
+
+`standardise` takes source values into a space, and `combine` takes weighted sums. Blocks are flat float32
+arrays with BLOCK entries for each variable: a stride known at compile time is what lets the loops vectorise.
+numba's cache does not see edits here from the kernels that call these; delete the `__pycache__` folders.
+"""
+
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from iec_tui.arrays import Floats, Ints
+from iec_tui.compute.kernel import kernel, vector_kernel
+
+BLOCK = 256
+LIMIT = 1e15  # Infinite and absurd values stop here, where their squares still fit a float32.
+TRANSFORMS = ("none", "log", "asinh")
+NORMAL_QUANTILES = np.array([NormalDist().inv_cdf((rank + 0.5) / 1024) for rank in range(1024)])
+_MIX = 0x9E3779B97F4A7C15
+
+
+class Recipe(NamedTuple):
+    """A space, bound to the columns of a chunk."""
+
+    columns: Ints
+    transforms: Ints  # Places in TRANSFORMS.
+    centres: Floats
+    factors: Floats  # 1 / scale.
+    helpers: Ints
+    slopes: Floats
+    noise: Floats
+
+
+def padded(weights: Floats) -> Floats:
+    """(n_sums, n_variables) weights as `combine` needs them: float32, in twos by fours."""
+    return np.pad(weights, ((0, -len(weights) % 2), (0, -weights.shape[1] % 4))).astype(np.float32, order="C")
+
+
+@kernel
+def new_block(size: int) -> Floats:
+    """Room for `size` variables, starting on a cache line."""
+    room = np.zeros(size * BLOCK + 16, np.float32)
+    skip = (-np.int64(room.ctypes.data) % 64) // 4
+    return room[skip : skip + size * BLOCK]
+
+
+@kernel
+def standardise(values: Floats, rows: Ints, recipe: Recipe, start: int, block: Floats) -> int:
+    """Fill `block` from the rows at `start` onward, and return how many there were."""
+    count, gaps = min(BLOCK, values.shape[1] - start), 0
+    for variable in range(len(recipe.columns)):
+        source, out = values[recipe.columns[variable], start : start + count], block[variable * BLOCK :]
+        centre, factor, transform = recipe.centres[variable], recipe.factors[variable], recipe.transforms[variable]
+        if transform:
+            source = np.arcsinh(source) if transform == 2 else np.log(np.maximum(source, 1e-300))
+        for row in range(count):
+            value = np.float32((source[row] - centre) * factor)  # Centred before it is narrowed.
+            value = np.float32(LIMIT) if value > np.float32(LIMIT) else value
+            out[row] = np.float32(-LIMIT) if value < np.float32(-LIMIT) else value
+            gaps += value != value
+    if gaps:
+        _fill(values, rows[start : start + count], recipe, start, block)
+    return count
+
+
+@kernel
+def _fill(values: Floats, rows: Ints, recipe: Recipe, start: int, block: Floats) -> None:
+    """Give each gap its best observed helper's prediction, plus the scatter that real values have about it.
+
+    The scatter is drawn by a hash of the row's observed values, so a row lands in the same place in any file.
+    """
+    count = len(rows)
+    sums, seen = np.zeros(count, np.uint64), np.zeros(count, np.uint64)
+    for column in recipe.columns:
+        source = values[column, start : start + count]
+        bits = source.view(np.uint64)
+        for row in range(count):
+            observed = np.uint64(source[row] == source[row])
+            sums[row] += bits[row] * observed
+            seen[row] += observed
+    for row in range(count):
+        mixed = (sums[row] if seen[row] else np.uint64(rows[row])) * np.uint64(_MIX)
+        sums[row] = mixed ^ (mixed >> np.uint64(32))
+    n_helpers = recipe.helpers.shape[1]
+    for variable in range(len(recipe.columns)):
+        out = block[variable * BLOCK :]
+        for row in range(count):
+            if out[row] == out[row]:
+                continue
+            mixed = (sums[row] + np.uint64(variable)) * np.uint64(_MIX)
+            draw = NORMAL_QUANTILES[((mixed ^ (mixed >> np.uint64(32))) * np.uint64(_MIX)) >> np.uint64(54)]
+            out[row] = draw * recipe.noise[variable, n_helpers]
+            for rank in range(n_helpers):
+                helper = recipe.helpers[variable, rank]
+                if helper >= 0 and not np.isnan(values[recipe.columns[helper], start + row]):
+                    predicted = recipe.slopes[variable, rank] * block[helper * BLOCK + row]
+                    out[row] = predicted + draw * recipe.noise[variable, rank]
+                    break
+
+
+@vector_kernel
+def combine(block: Floats, weights: Floats, offsets: Floats, sums: Floats) -> None:
+    """sums = weights @ block + offsets, for `padded` weights."""
+    for first in range(0, weights.shape[0], 2):
+        out = sums[first * BLOCK :]
+        for row in range(BLOCK):
+            out[row], out[BLOCK + row] = offsets[first], offsets[first + 1]
+        for variable in range(0, weights.shape[1], 4):
+            a0, a1, a2, a3 = _four(weights[first], variable)
+            b0, b1, b2, b3 = _four(weights[first + 1], variable)
+            part = block[variable * BLOCK :]
+            for row in range(BLOCK):
+                v0, v1, v2, v3 = part[row], part[BLOCK + row], part[2 * BLOCK + row], part[3 * BLOCK + row]
+                out[row] += a0 * v0 + a1 * v1 + a2 * v2 + a3 * v3
+                out[BLOCK + row] += b0 * v0 + b1 * v1 + b2 * v2 + b3 * v3
+
+
+@kernel
+def _four(weights: Floats, start: int) -> tuple[float, float, float, float]:
+    return weights[start], weights[start + 1], weights[start + 2], weights[start + 3]
+
+
+@kernel
+def standardise_all(values: Floats, rows: Ints, recipe: Recipe, out: Floats) -> None:
+    block = new_block(len(out))
+    for start in range(0, values.shape[1], BLOCK):
+        count = standardise(values, rows, recipe, start, block)
+        _copy_out(block, out, start, count)
+
+
+@kernel
+def combine_all(values: Floats, rows: Ints, recipe: Recipe, weights: Floats, out: Floats) -> None:
+    block, sums = new_block(weights.shape[1]), new_block(weights.shape[0])
+    offsets = np.zeros(len(weights), np.float32)
+    for start in range(0, values.shape[1], BLOCK):
+        count = standardise(values, rows, recipe, start, block)
+        combine(block, weights, offsets, sums)
+        _copy_out(sums, out, start, count)
+
+
+@kernel
+def _copy_out(block: Floats, out: Floats, start: int, count: int) -> None:
+    for line in range(len(out)):
+        source, target = block[line * BLOCK :], out[line, start:]
+        for row in range(count):
+            target[row] = source[row]

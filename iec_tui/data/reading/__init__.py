@@ -1,0 +1,1 @@
+"""From files and frames, as people saved them, to blocks of values."""

@@ -1,0 +1,101 @@
+"""A plan says how each column is parsed. It is made from the first rows, and mended if later ones disagree."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import pyarrow.compute as pc
+
+from iec_tui.data.chunk import Form
+from iec_tui.data.reading.batch import Source
+from iec_tui.data.reading.numbers import PLAIN, decimal_mark
+from iec_tui.data.reading.options import MAX_LEVELS, Kind, Reading
+from iec_tui.data.reading.parsers import (
+    EXAMPLES,
+    Parsed,
+    Parser,
+    as_text,
+    choose_parser,
+    form_of,
+    mostly_readable,
+    string_parser,
+)
+from iec_tui.data.reading.spellings import looks_missing
+
+HEAD_CELLS = 40_000
+
+
+@dataclass
+class Tally:
+    """What parsing one column has met so far."""
+
+    readable: int = 0
+    unreadable: int = 0
+    examples: list[str] = field(default_factory=list)
+    levels: set[str] | None = field(default_factory=set)
+
+    def add(self, other: "Parsed | Tally", readable: int) -> None:
+        self.readable += readable
+        self.unreadable += other.unreadable
+        self.examples += other.examples[: EXAMPLES - len(self.examples)]
+        if self.levels is not None and other.levels is not None:
+            self.levels.update(other.levels)
+        if other.levels is None or len(self.levels or ()) > MAX_LEVELS:
+            self.levels = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    parsers: Mapping[str, Parser]
+    seen: Mapping[str, Sequence[str]]  # Some cells of each column that arrives as text.
+    reading: Reading
+    semicolons: bool
+
+    def choose(self, names: Iterable[str]) -> "Plan":
+        """This plan with `names` decided afresh from the cells seen."""
+        shown = self.reading.decimal or decimal_mark(cell for cells in self.seen.values() for cell in cells[-100:])
+        marks = self.reading.decimal or (",." if shown == "," or (self.semicolons and not shown) else ".,")
+        wanted: dict[str, Kind] = dict(self.reading.kinds)
+        chosen = {
+            name: choose_parser(name, self.seen[name], self.reading, wanted.get(name), marks, bool(shown))
+            for name in names
+        }
+        return replace(self, parsers={**self.parsers, **chosen})
+
+    def as_strings(self, names: Iterable[str]) -> "Plan":
+        strings = {name: string_parser(self.seen.get(name, ()), self.reading.missing_in(name)) for name in names}
+        return replace(self, parsers={**self.parsers, **strings})
+
+    def mended(self, tallies: Mapping[str, Tally]) -> "Plan":
+        """A plan that also fits the cells which this one could not read, and any columns that it did not know."""
+        troubled = [name for name, tally in tallies.items() if tally.unreadable]
+        seen = {**self.seen, **{name: [*self.seen.get(name, ()), *tallies[name].examples] for name in troubled}}
+        again, parsers = replace(self, seen=seen).choose(troubled), dict(self.parsers)
+        for name in troubled:
+            tally, new = tallies[name], again.parsers[name]
+            good = [cell for cell in self.seen.get(name, ()) if not looks_missing(cell)]
+            if new.form != "string" or name not in parsers:
+                parsers[name] = new
+            elif not mostly_readable(tally.readable, tally.unreadable, good, tally.examples):
+                parsers[name] = new
+        return replace(again, parsers=parsers)
+
+    def reads_like(self, other: "Plan") -> bool:
+        def essence(plan: Plan) -> dict[str, tuple[Form, object]]:
+            return {name: (parser.form, parser.style) for name, parser in plan.parsers.items()}
+
+        return essence(self) == essence(other)
+
+
+def plan_for(source: Source, reading: Reading) -> Plan:
+    first = next((cells for work in source.batches() if len(cells := work().cells)), None)
+    if first is None:
+        return Plan(dict.fromkeys(source.names, Parser("number")), {}, reading, source.semicolons)
+    step = max(1, len(first) // max(min(1000, HEAD_CELLS // first.num_columns), 20))
+    head, wanted = first.take(list(range(0, len(first), step))), dict(reading.kinds)
+    parsers, seen = {}, {}
+    for name, cells in zip(head.schema.names, head.columns):
+        form = "string" if wanted.get(name) == "text" else form_of(cells.type)
+        parsers[name] = Parser(form, PLAIN, codes=reading.missing_in(name))
+        if not source.typed or (form == "string" and wanted.get(name) in ("number", "time")):
+            seen[name] = pc.utf8_trim_whitespace(as_text(cells)).drop_null().to_pylist()
+    return Plan(parsers, seen, reading, source.semicolons).choose(seen)

@@ -1,0 +1,86 @@
+"""Telling the user what reading decided, left out or could not read."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from iec_tui.data.reading.batch import Source
+from iec_tui.data.reading.convert import Findings
+from iec_tui.data.reading.inputs import Input
+from iec_tui.data.reading.numbers import NumberStyle
+from iec_tui.data.reading.plan import Plan, Tally
+from iec_tui.data.reading.spellings import looks_like_number
+from iec_tui.display import counted, listed
+
+
+@dataclass(frozen=True)
+class ColumnReport:
+    levels: tuple[str, ...] | None  # Of a string column, in order; None when there are too many.
+    unreadable: int
+    unnamed: bool
+    padded: bool
+
+
+@dataclass(frozen=True)
+class Report:
+    columns: dict[str, ColumnReport]
+    notes: tuple[str, ...]
+
+
+def report_on(
+    inputs: Sequence[Input], sources: Sequence[Source], plans: Sequence[Plan], findings: Sequence[Findings]
+) -> Report:
+    totals: defaultdict[str, Tally] = defaultdict(Tally)
+    noted: defaultdict[str, list[str]] = defaultdict(list)
+    everywhere = {name: None for plan in plans for name in plan.parsers}
+    for given, source, plan, found in zip(inputs, sources, plans, findings):
+        for name, tally in found.tallies.items():
+            totals[name].add(tally, tally.readable)
+        absent = [name for name in everywhere if name not in plan.parsers]
+        lacking = [f"has no column {listed(absent)}, so those cells are gaps"] if absent else []
+        for note in (*found.oddities.notes(), *lacking, *_cell_notes(plan, found), *source.notes):
+            noted[note].append(given.name)
+    notes = [note if len(names) == len(inputs) else f"{listed(names, 2)}: {note}" for note, names in noted.items()]
+    unnamed = frozenset().union(*(source.unnamed for source in sources))
+    padded = {name for plan in plans for name, parser in plan.parsers.items() if parser.padded}
+    columns = {
+        name: ColumnReport(
+            None if tally.levels is None else tuple(sorted(tally.levels)),
+            tally.unreadable,
+            name in unnamed,
+            name in padded,
+        )
+        for name, tally in totals.items()
+    }
+    return Report(columns, (*notes, *_near_levels(columns)))
+
+
+def _cell_notes(plan: Plan, found: Findings) -> list[str]:
+    notes = []
+    by_remark: defaultdict[str, list[str]] = defaultdict(list)
+    for name, parser in plan.parsers.items():
+        tally, seen = found.tallies[name], [cell for cell in plan.seen.get(name, ()) if cell]
+        if tally.unreadable:
+            examples = listed([f"'{cell[:30]}'" for cell in dict.fromkeys(tally.examples)], 3)
+            kind = "numbers" if parser.form == "number" else "times"
+            notes.append(f"{name}: {counted(tally.unreadable, 'cell')} unreadable as {kind}, now gaps: {examples}")
+        if parser.form == "string" and sum(map(looks_like_number, seen[:200])) > len(seen[:200]) / 2:
+            if name not in dict(plan.reading.kinds):
+                by_remark["numbers mixed with words, read as text (--kind COLUMN=number overrides)"].append(name)
+        elif tally.readable and not (isinstance(parser.style, NumberStyle) and parser.form != "number"):
+            for remark in (*parser.style.notes(), *filter(None, [parser.doubt])):
+                by_remark[remark].append(name)
+    return notes + [f"{remark} in {listed(names, 3)}" for remark, names in by_remark.items()]
+
+
+def _near_levels(columns: dict[str, ColumnReport]) -> list[str]:
+    notes = []
+    for name, column in columns.items():
+        spellings = defaultdict(list)
+        for level in column.levels or ():
+            spellings[" ".join(unicodedata.normalize("NFKC", level).casefold().rstrip(".").split())].append(level)
+        twins = next((levels for levels in spellings.values() if len(levels) > 1), None)
+        if twins and len(spellings) <= 100:
+            notes.append(f"{name}: '{twins[0]}' and '{twins[1]}' differ only in spelling, and are kept as two levels")
+    return notes

@@ -1,0 +1,99 @@
+"""A text file as blocks of whole lines, whatever its compression, encoding and line ends."""
+
+import codecs
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+
+from iec_tui.data.reading.options import MAX_LINE_BYTES
+from iec_tui.errors import IecError
+
+BLOCK_BYTES = 2**22
+SMALL_BYTES = 2**25
+_COMPRESSIONS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"}
+
+
+@dataclass(frozen=True)
+class Lines:
+    text: str  # With "\n" for every line end.
+    first_line: int
+    line_ends: int
+    share: float  # Of the file, up to the end of this block.
+    is_last: bool
+    encoding: str
+
+    def split(self) -> list[str]:
+        return self.text.removesuffix("\n").split("\n")
+
+
+def is_large(path: Path) -> bool:
+    """Whether there is enough text to be worth a preview and a cache."""
+    if path.stat().st_size > SMALL_BYTES:
+        return True
+    return sum(len(block) for (block, _), _ in zip(_bytes(path), range(SMALL_BYTES // BLOCK_BYTES + 1))) > SMALL_BYTES
+
+
+def blocks_of_lines(path: Path, encoding: str | None, quoted: bool = True) -> Iterator[Lines]:
+    """Blocks that end outside any quoted cell, unless a stray quote makes that impossible."""
+    pending, first_line, used = "", 1, ""
+    for text, share, used in _texts(path, encoding):
+        cut = _last_row_end(pending, quoted)
+        if cut:
+            line_ends = pending.count("\n", 0, cut)
+            yield Lines(pending[:cut], first_line, line_ends, share, False, used)
+            first_line += line_ends
+        pending = pending[cut:] + text
+        if len(pending) > MAX_LINE_BYTES and pending.find("\n", 0, MAX_LINE_BYTES) < 0:
+            raise IecError(f"Line {first_line:,} is longer than {MAX_LINE_BYTES >> 20} MB", "Check that it is a table")
+    yield Lines(pending, first_line, pending.count("\n"), 1.0, True, used)
+
+
+def _last_row_end(text: str, quoted: bool) -> int:
+    last = cut = text.rfind("\n") + 1
+    if quoted and '"' in text:
+        inside = text.count('"', 0, cut) % 2
+        while inside and cut > len(text) // 2:
+            earlier = text.rfind("\n", 0, cut - 1) + 1
+            inside ^= text.count('"', earlier, cut) % 2
+            cut = earlier
+        return last if inside else cut
+    return cut
+
+
+def _texts(path: Path, encoding: str | None) -> Iterator[tuple[str, float, str]]:
+    """ASCII reads the same in UTF-8 and Windows-1252, so the first block with anything else decides."""
+    decoder, newlines = None, io.IncrementalNewlineDecoder(None, translate=True)
+    try:
+        for block, share in _bytes(path):
+            if decoder is None and (encoding or not block.isascii() or b"\0" in block):
+                encoding = encoding or _encoding_of(block)
+                decoder = codecs.getincrementaldecoder(encoding)()
+            final = len(block) < BLOCK_BYTES
+            text = newlines.decode(decoder.decode(block, final) if decoder else block.decode(), final)
+            yield text.removeprefix("\ufeff"), share, encoding or "utf_8"
+    except (UnicodeError, LookupError) as error:
+        raise IecError(f"It cannot be read as {encoding}", "Name its encoding with --encoding") from error
+
+
+def _encoding_of(block: bytes) -> str:
+    import charset_normalizer
+
+    whole_lines = block if b"\0" in block or len(block) < BLOCK_BYTES else block[: block.rfind(b"\n") + 1] or block
+    allowed = ["utf_8", "utf_16", "utf_16_le", "cp1252"] if b"\0" in block else ["utf_8", "cp1252"]
+    best = charset_normalizer.from_bytes(whole_lines, cp_isolation=allowed, threshold=1).best()
+    if best is None:
+        raise IecError("It is not text in UTF-8, UTF-16 or Windows-1252", "If it is a table, give its --encoding")
+    return best.encoding
+
+
+def _bytes(path: Path) -> Iterator[tuple[bytes, float]]:
+    with pa.OSFile(bytes(path)) as file:
+        magic = file.read_at(4, 0)
+        compression = next((name for start, name in _COMPRESSIONS.items() if magic.startswith(start)), None)
+        file.seek(0)
+        size, stream = max(file.size(), 1), pa.input_stream(file, compression=compression)
+        while block := stream.read(BLOCK_BYTES):
+            yield block, file.tell() / size

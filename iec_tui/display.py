@@ -1,0 +1,78 @@
+"""Names and numbers as people should read them."""
+
+import math
+import re
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from rich.cells import cell_len, set_cell_size
+
+# Control characters, the marks that reorder a line, and the stand-ins for undecodable bytes in a path.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_EPOCH = datetime(1970, 1, 1)
+
+
+def printable(text: str) -> str:
+    """`text` with anything that a terminal would obey spelled out, as `\\x1b`."""
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str], most: int = 4) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def byte_size(size: float) -> str:
+    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:,.0f} MB"
+
+
+def number(value: float, spread: float = 0.0) -> str:
+    """Four significant digits, or as many as tell apart values that differ by a hundredth of `spread`."""
+    if not math.isfinite(value):
+        return "" if math.isnan(value) else str(value)
+    digits = 4
+    if value and 0 < spread < math.inf:
+        digits = min(15, max(digits, math.ceil(math.log10(abs(value)) - math.log10(spread)) + 2))
+    if 1 <= abs(value) < 1e7:
+        digits = max(digits, len(str(int(abs(value)))))
+    return f"{value + 0.0:.{digits}g}"
+
+
+def exact(value: float) -> str:
+    """The shortest text that reads back as `value`."""
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def moment(seconds: float) -> str:
+    """Seconds since 1970 as a date, with the time of day unless it is midnight."""
+    try:
+        return (_EPOCH + timedelta(seconds=seconds)).isoformat(" ").removesuffix(" 00:00:00")
+    except (OverflowError, ValueError):
+        return number(seconds)
+
+
+def clock(seconds: float) -> str:
+    return moment(seconds).partition(" ")[2] or "00:00:00"
+
+
+def shorten(names: Sequence[str], width: int) -> dict[str, str]:
+    """A printable form of each name within `width` cells, cut so that different names stay different."""
+    whole = {name: printable(name) for name in names}
+    room = max(width - 1, 1)
+    for tail in (room // 2, room - 1, 0):
+        short = {name: _cut(text, room - tail, tail) for name, text in whole.items()}
+        if len(set(short.values())) == len(short):
+            return short
+    return {
+        name: text if cell_len(text) <= width else _cut(text, max(room - len(f"#{place}"), 0), 0) + f"#{place}"
+        for place, (name, text) in enumerate(whole.items(), 1)
+    }
+
+
+def _cut(text: str, head: int, tail: int) -> str:
+    if cell_len(text) <= head + tail + 1:
+        return text
+    return set_cell_size(text, head) + "…" + set_cell_size(text[::-1], tail)[::-1]

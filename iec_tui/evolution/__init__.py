@@ -1,0 +1,1 @@
+"""The genetic algorithm of Malinchik and Bonabeau, in plain numpy."""

@@ -1,0 +1,1 @@
+"""Rules that put rows into groups, and ways to find such rules."""

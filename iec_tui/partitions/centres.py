@@ -1,0 +1,83 @@
+"""Clusters as a rule: each row goes to its nearest centre under a weighted Euclidean distance."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from iec_tui.arrays import Codes, Floats, Ints
+from iec_tui.compute.kernel import kernel
+from iec_tui.data.blocks import BLOCK, Recipe, combine, new_block, padded, standardise
+from iec_tui.data.chunk import Chunk
+from iec_tui.data.space import Space
+
+
+@dataclass(frozen=True, eq=False)
+class Centres:
+    TYPE: ClassVar[str] = "centres"
+    space: Space
+    weights: Floats  # (n_variables,), summing to 1.
+    centres: Floats  # (k, n_variables), in the space's coordinates.
+
+    def __post_init__(self) -> None:
+        if not self.weights.shape == self.centres.shape[1:] == (len(self.space),) or not len(self.centres):
+            raise ValueError("the weights and centres do not fit their space")
+
+    @property
+    def n_groups(self) -> int:
+        return len(self.centres)
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return self.space.names
+
+    def groups(self, chunk: Chunk) -> Codes:
+        return nearest_centres([self], chunk)[0]
+
+
+def nearest_centres(rules: Sequence[Centres], chunk: Chunk) -> Codes:
+    """(n_rules, n_rows) for rules that share a space, from one reading of the chunk."""
+    slopes, offsets = scoring(
+        np.vstack([rule.centres for rule in rules]),
+        np.vstack([np.broadcast_to(rule.weights, rule.centres.shape) for rule in rules]),
+    )
+    bounds = np.cumsum([0, *(rule.n_groups for rule in rules)])
+    out = np.empty((len(rules), len(chunk)), np.int16)
+    _nearest(chunk.values, chunk.row_numbers(), rules[0].space.recipe(chunk), slopes, offsets, bounds, out)
+    return out
+
+
+def scoring(centres: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """Weights and offsets for `combine` whose largest sum is the nearest centre's."""
+    offsets = -0.5 * (weights * centres**2).sum(axis=1)
+    return padded(weights * centres), np.append(offsets, 0).astype(np.float32)
+
+
+@kernel
+def best_of(sums: Floats, first: int, last: int, best: Ints) -> None:
+    """For each row of a block, which of the sums from `first` up to `last` is largest. Spoils sum `first`."""
+    top = sums[first * BLOCK :]
+    for row in range(BLOCK):
+        best[row] = 0
+    for centre in range(1, last - first):
+        scores = sums[(first + centre) * BLOCK :]
+        for row in range(BLOCK):
+            score, record, holder = scores[row], top[row], best[row]
+            best[row] = np.int32(centre) if score > record else holder
+            top[row] = max(score, record)
+
+
+@kernel
+def _nearest(
+    values: Floats, rows: Ints, recipe: Recipe, slopes: Floats, offsets: Floats, bounds: Ints, out: Codes
+) -> None:
+    block, sums, best = new_block(slopes.shape[1]), new_block(slopes.shape[0]), np.empty(BLOCK, np.int32)
+    for start in range(0, values.shape[1], BLOCK):
+        count = standardise(values, rows, recipe, start, block)
+        combine(block, slopes, offsets, sums)
+        for rule in range(len(out)):
+            best_of(sums, bounds[rule], bounds[rule + 1], best)
+            target = out[rule, start:]
+            for row in range(count):
+                target[row] = best[row]

@@ -1,0 +1,1 @@
+"""From rows to dots, shades, thumbnails and tables."""

@@ -1,0 +1,98 @@
+"""Counting rows into dots: the one kernel behind every scatter plot."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from iec_tui.arrays import Codes, Floats, Ints
+from iec_tui.compute.kernel import kernel
+from iec_tui.data.blocks import BLOCK, Recipe, combine, new_block, padded, standardise
+from iec_tui.data.chunk import Chunk
+from iec_tui.partitions.partitioning import Partitioning, codes_of_all
+from iec_tui.projection import Projection, Window
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    projection: Projection
+    window: Window
+    partitioning: Partitioning | None = None
+    layers: tuple[int, ...] = (0,)  # The layer that each partition is counted in, and lastly the unassigned.
+
+
+@dataclass(frozen=True, eq=False)
+class CountDots:
+    """The reduction that gives (n_views, n_layers, height, width) counts, top row first, in one pass."""
+
+    views: Sequence[View]
+    width: int
+    height: int
+
+    def of(self, chunk: Chunk) -> Ints:
+        n_layers = 1 + max(max(view.layers) for view in self.views)
+        counts = np.zeros((len(self.views), n_layers * self.height * self.width + BLOCK), np.uint32)
+        layers, layers_of = self._layers(chunk)
+        for space in dict.fromkeys(view.projection.space for view in self.views):
+            places = np.array([place for place, view in enumerate(self.views) if view.projection.space is space])
+            weights, offsets = map(np.concatenate, zip(*(self._to_dots(self.views[place]) for place in places)))
+            frame = (padded(weights), offsets.astype(np.float32), self.width, self.height)
+            _count(chunk.values, chunk.row_numbers(), space.recipe(chunk), frame, places, layers, layers_of, counts)
+        return counts[:, :-BLOCK].reshape(len(self.views), n_layers, self.height, self.width)
+
+    def merge(self, earlier: Ints, later: Ints) -> Ints:
+        return earlier + later
+
+    def _layers(self, chunk: Chunk) -> tuple[Codes, Ints]:
+        """Each row's layer under each different colouring, and which of those each view has, or -1."""
+        kinds = list(dict.fromkeys((view.partitioning, view.layers) for view in self.views if view.partitioning))
+        layers = np.empty((len(kinds), len(chunk)), np.int16)
+        for place, codes in enumerate(codes_of_all([partitioning for partitioning, _ in kinds], chunk)):
+            _translate(np.array(codes), np.array(kinds[place][1], np.int16), layers[place])
+        return layers, np.array([kinds.index((v.partitioning, v.layers)) if v.partitioning else -1 for v in self.views])
+
+    def _to_dots(self, view: View) -> tuple[Floats, Floats]:
+        factors = np.array([self.width, -self.height]) / view.window.size
+        return view.projection.axes * factors[:, None], -factors * [view.window.left, view.window.top]
+
+
+@kernel
+def _translate(codes: Codes, layers: Codes, out: Codes) -> None:
+    for row in range(len(codes)):
+        out[row] = layers[codes[row]]
+
+
+@kernel
+def _count(
+    values: Floats,
+    rows: Ints,
+    recipe: Recipe,
+    frame: tuple[Floats, Floats, int, int],
+    places: Ints,
+    layers: Codes,
+    layers_of: Ints,
+    counts: Ints,
+) -> None:
+    weights, offsets, width, height = frame
+    block, sums, dots = new_block(weights.shape[1]), new_block(weights.shape[0]), np.empty(BLOCK, np.uint32)
+    plain, off_view = np.zeros(BLOCK, np.int16), np.int32(counts.shape[1] - BLOCK)
+    for start in range(0, values.shape[1], BLOCK):
+        count = standardise(values, rows, recipe, start, block)
+        combine(block, weights, offsets, sums)
+        for view in range(len(places)):
+            kind, tally = layers_of[places[view]], counts[places[view]]
+            _dots(sums[2 * view * BLOCK :], plain if kind < 0 else layers[kind, start:], count, width, height, off_view, dots)
+            for row in range(count):
+                tally[dots[row]] += np.uint32(1)
+
+
+@kernel
+def _dots(sums: Floats, layers: Codes, count: int, width: int, height: int, off_view: int, out: Ints) -> None:
+    """Each row's place in the counts. Rows off view get spare places, all different so that none waits on another."""
+    across, down, area = np.float32(width), np.float32(height), np.int32(width * height)
+    for row in range(count):
+        x, y = sums[row], sums[BLOCK + row]
+        inside = (x >= np.float32(0)) & (x < across) & (y >= np.float32(0)) & (y < down)
+        x, y = (x if inside else np.float32(0)), (y if inside else np.float32(0))
+        dot = np.int32(np.floor(y) * across + np.floor(x)) + np.int32(layers[row]) * area
+        out[row] = np.uint32(dot) if inside else np.uint32(off_view + row)

@@ -1,0 +1,121 @@
+"""Projections: two weighted sums of a space's variables, and the window through which one is seen."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from iec_tui.arrays import Floats
+from iec_tui.data.chunk import Chunk
+from iec_tui.data.space import Space, bulk_range
+from iec_tui.display import number
+
+_MARGIN = 0.03
+
+
+@dataclass(frozen=True)
+class Window:
+    left: float
+    right: float
+    bottom: float
+    top: float
+
+    def __post_init__(self) -> None:
+        if not (self.left < self.right and self.bottom < self.top):
+            raise ValueError("a window must have a width and a height")
+
+    @property
+    def corner(self) -> Floats:
+        return np.array([self.left, self.bottom])
+
+    @property
+    def size(self) -> Floats:
+        return np.array([self.right - self.left, self.top - self.bottom])
+
+    def shares(self, points: Floats) -> Floats:
+        """(n, 2) points as shares of the width from the left, and of the height from the bottom."""
+        return (points - self.corner) / self.size
+
+    def points(self, shares: Floats) -> Floats:
+        return self.corner + shares * self.size
+
+    def around(self, centre: Floats, factor: float = 1.0) -> "Window":
+        """This window moved to `centre`, with its sides multiplied by `factor`."""
+        (left, bottom), (right, top) = centre - factor * self.size / 2, centre + factor * self.size / 2
+        return Window(float(left), float(right), float(bottom), float(top))
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    space: Space
+    axes: Floats  # (2, n_variables): unit vectors for x and y.
+
+    def __post_init__(self) -> None:
+        if self.axes.shape != (2, len(self.space)):
+            raise ValueError(f"axes of shape {self.axes.shape} do not fit {len(self.space)} variables")
+
+    def coordinates(self, chunk: Chunk) -> Floats:
+        """(n_rows, 2)"""
+        return self.space.combine(chunk, self.axes).T.astype(float)
+
+    def window(self, sample: Chunk) -> Window:
+        return window_around(self.coordinates(sample))
+
+    @property
+    def loadings(self) -> Floats:
+        """(2, n_variables): the axes per standard deviation of each variable, as unit vectors."""
+        return unit_rows(self.axes * self.space.spreads)
+
+    def heaviest(self) -> Mapping[str, float]:
+        return by_weight(self.space, (self.loadings**2).mean(axis=0))
+
+    def formula(self, axis: int, most: int | None = None, exact: bool = False) -> str:
+        """An axis in the file's units, heaviest term first. If `exact`, as SQL for the rows that have no gap."""
+        space, terms = self.space, []
+        factors = self.axes[axis] / space.scales
+        used = [place for place in np.argsort(-abs(self.loadings[axis]), kind="stable") if factors[place]]
+        for place in used[:most]:
+            name, transform = space.names[place], space.transforms[place]
+            name = '"' + name.replace('"', '""') + '"' if exact else name
+            term = name if transform == "none" else f"{'ln' if transform == 'log' else transform}({name})"
+            size = abs(factors[place])
+            terms.append(f"{'-' if factors[place] < 0 else '+'} {f'{size:.17g} *' if exact else f'{size:.3g}'} {term}")
+        offset = -float(factors @ space.centres)
+        if used[:most] != used:
+            terms.append(f"+ {len(used) - len(terms)} more")
+        elif offset:
+            terms.append(f"{'-' if offset < 0 else '+'} {f'{abs(offset):.17g}' if exact else number(abs(offset))}")
+        return " ".join(terms).removeprefix("+ ")
+
+    def carried_to(self, space: Space) -> Floats | None:
+        """The axes in another space, or None if one of them has no variable left there."""
+        axes = space.carry(self.axes, self.space)
+        return unit_rows(axes) if axes.any(axis=1).all() else None
+
+
+def plane_of(space: Space, x: int, y: int) -> Projection:
+    """The plain scatter plot of two variables."""
+    axes = np.zeros((2, len(space)))
+    axes[0, x] = axes[1, y] = 1
+    return Projection(space, axes)
+
+
+def unit_rows(vectors: Floats) -> Floats:
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / np.where(lengths > 0, lengths, 1), float)
+
+
+def by_weight(space: Space, weights: Floats) -> Mapping[str, float]:
+    """The variables that have a weight, heaviest first."""
+    order = np.argsort(-weights, kind="stable")
+    return {space.names[place]: float(weights[place]) for place in order if weights[place] > 0}
+
+
+def window_around(points: Floats) -> Window:
+    """A window on at least 99% of (n, 2) `points`, and on the rest too unless that would squash the picture."""
+    limits = []
+    for values in points.T:
+        low, high = bulk_range(values)
+        margin = max(_MARGIN * (high - low), 1e-5 * abs(high)) or 1.0
+        limits += [low - margin, high + margin]
+    return Window(*limits)

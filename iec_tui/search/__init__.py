@@ -1,0 +1,1 @@
+"""Proposing many candidates, and choosing the nine most worth a look."""

@@ -1,0 +1,1 @@
+"""The terminal app. Screens turn keys into calls; widgets only draw."""
