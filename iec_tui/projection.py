@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -47,6 +48,7 @@ class Window:
 
 @dataclass(frozen=True, eq=False)
 class Projection:
+    TYPE: ClassVar[str] = "projection"
     space: Space
     axes: Floats  # (2, n_variables): unit vectors for x and y.
 

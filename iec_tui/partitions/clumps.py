@@ -1,7 +1,6 @@
 """Clumps: the hills of a view's density, of any shape, parted where the eye would see a valley."""
 
 from dataclasses import dataclass
-from functools import cache
 from typing import ClassVar
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from iec_tui.arrays import UNASSIGNED, Codes, Floats, Ints
 from iec_tui.compute.kernel import kernel
 from iec_tui.data.chunk import Chunk
+from iec_tui.partitions.density import blur_width, blurred, grid_cells, grid_counts
 from iec_tui.projection import Projection, Window, window_around
 
 GRID = 96
@@ -27,7 +27,7 @@ class Clumps:
     grid: Ints  # (columns from the left, rows from the bottom)
 
     def __post_init__(self) -> None:
-        if self.grid.ndim != 2 or not UNASSIGNED <= self.grid.min() <= self.grid.max() < 2**15:
+        if self.grid.shape != (len(self.grid),) * 2 or not UNASSIGNED <= self.grid.min() <= self.grid.max() < 2**15:
             raise ValueError("the grid of clumps is malformed")
 
     @property
@@ -51,30 +51,22 @@ def find_clumps(projection: Projection, sample: Chunk) -> Clumps:
 
 
 def labels_at(points: Floats, window: Window, grid: Ints) -> Codes:
-    cells = np.clip(window.shares(points) * grid.shape + 1, 0, np.add(grid.shape, 1)).astype(int)
-    return np.pad(grid.astype(np.int16), 1, constant_values=UNASSIGNED)[cells[:, 0], cells[:, 1]]
+    return np.append(grid, UNASSIGNED).astype(np.int16)[grid_cells(points, window, len(grid))]
 
 
 def clump_grid(points: Floats, window: Window) -> Ints:
     """Labels at whichever of a few blurs shows the most clumps that are more than sampling noise."""
-    counts = np.histogram2d(*window.shares(points).T, bins=GRID, range=[[0, 1], [0, 1]])[0]
-    finest = max(1.2, GRID * 0.07 * max(len(points), 1) ** -0.2)
-    grids = [_labelled(counts, round(finest * factor, 1)) for factor in (1.0, 1.5, 2.2)]
+    counts, finest = grid_counts(grid_cells(points, window, GRID), GRID), blur_width(GRID, len(points))
+    grids = [hills_of(counts, round(finest * factor, 1)) for factor in (1.0, 1.5, 2.2)]
     return max(reversed(grids), key=np.max)
 
 
-@cache
-def blur_matrix(size: int, width: float) -> Floats:
-    """`m @ image @ m.T` blurs by a Gaussian of `width` cells whose peak is 1."""
-    return np.exp(-0.5 * (np.subtract.outer(np.arange(size), np.arange(size)) / width) ** 2)
-
-
-def _labelled(counts: Floats, width: float) -> Ints:
-    blur = blur_matrix(GRID, width)
-    heights = blur @ counts @ blur.T  # About the number of rows nearby, with a variance of half that.
-    peaks = np.full(GRID * GRID, UNASSIGNED)
+def hills_of(counts: Floats, width: float) -> Ints:
+    """A label for each cell of a square grid of counts blurred by `width` cells, largest hill first."""
+    heights = blurred(counts, width)
+    peaks = np.full(counts.size, UNASSIGNED)
     order = np.argsort(-heights.ravel(), kind="stable")
-    _flood(heights.ravel(), order[: np.count_nonzero(heights > 0.25)], peaks)
+    _flood(heights.ravel(), order[: np.count_nonzero(heights > 0.25)], len(counts), peaks)
     hills, labels = np.unique(peaks, return_inverse=True)
     rows = np.bincount(labels, counts.ravel())
     real = (hills != UNASSIGNED) & (rows >= max(3, 0.001 * counts.sum())) & (heights.ravel()[hills] >= 3.5)
@@ -82,18 +74,18 @@ def _labelled(counts: Floats, width: float) -> Ints:
     kept = [hill for hill in np.argsort(-rows, kind="stable") if real[hill]][:MAX_CLUMPS]
     numbers = np.full(len(hills), UNASSIGNED)
     numbers[kept] = np.arange(len(kept))
-    return np.where(heights.ravel() > 0.01 * heights.ravel()[peaks], numbers[labels], UNASSIGNED).reshape(GRID, GRID)
+    return np.where(heights.ravel() > 0.01 * heights.ravel()[peaks], numbers[labels], UNASSIGNED).reshape(counts.shape)
 
 
 @kernel
-def _flood(heights: Floats, order: Ints, peaks: Ints) -> None:
+def _flood(heights: Floats, order: Ints, size: int, peaks: Ints) -> None:
     """Lower the water from the top, giving each cell the peak of its hill, and joining hills at shallow passes."""
     for cell in order:
         peaks[cell], highest = cell, -1.0
         for joining in (False, True):
-            for x in range(max(cell // GRID - 1, 0), min(cell // GRID + 2, GRID)):
-                for y in range(max(cell % GRID - 1, 0), min(cell % GRID + 2, GRID)):
-                    other = x * GRID + y
+            for x in range(max(cell // size - 1, 0), min(cell // size + 2, size)):
+                for y in range(max(cell % size - 1, 0), min(cell % size + 2, size)):
+                    other = x * size + y
                     if other == cell or peaks[other] < 0:
                         continue
                     if not joining and heights[other] > highest:

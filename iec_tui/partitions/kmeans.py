@@ -99,25 +99,35 @@ def _closer(blocks: Floats, count: int, point: int, nearest: Floats, out: Floats
 def _seeded(blocks: Floats, count: int, draws: Floats) -> Floats:
     """Greedy k-means++: each centre is the best of a few points drawn by squared distance."""
     size = -(-count // BLOCK) * BLOCK
-    nearest, trial, kept = np.full(size, np.inf, np.float32), np.empty(size, np.float32), np.empty(size, np.float32)
-    centres, total = np.zeros((len(draws), blocks.shape[1]), np.float32), np.inf
+    nearest, trial, kept = np.empty(size, np.float32), np.empty(size, np.float32), np.empty(size, np.float32)
+    centres, chosen = np.zeros((len(draws), blocks.shape[1]), np.float32), int(draws[0, 0] * count)
+    total = _closer(blocks, count, chosen, np.full(size, np.inf, np.float32), nearest)
     for centre in range(len(draws)):
-        if total == 0:
-            return centres[:centre]
-        least, chosen = np.inf, 0
-        for draw in draws[centre]:
-            point, left = int(draw * count) if centre == 0 else 0, draw * total
-            while centre and point < count - 1 and left >= nearest[point]:
-                left -= nearest[point]
-                point += 1
-            if (spread := _closer(blocks, count, point, nearest, trial)) < least or least == np.inf:
-                least, chosen, trial, kept = spread, point, kept, trial
-            if centre == 0:
-                break
-        nearest, kept, total = kept, nearest, least
+        if centre:
+            if total == 0:
+                return centres[:centre].copy()
+            least = np.inf
+            for draw in draws[centre]:
+                point = _drawn(nearest[:count], draw * total)
+                spread = _closer(blocks, count, point, nearest, trial)
+                if spread < least:
+                    least, chosen = spread, point
+                    trial, kept = kept, trial
+            nearest, kept = kept, nearest
+            total = least
         for variable in range(blocks.shape[1]):
             centres[centre, variable] = blocks[chosen // BLOCK, variable, chosen % BLOCK]
     return centres
+
+
+@kernel
+def _drawn(weights: Floats, mark: float) -> int:
+    """Where the running total of `weights` passes `mark`."""
+    for place in range(len(weights)):
+        mark -= weights[place]
+        if mark < 0:
+            return place
+    return len(weights) - 1
 
 
 @kernel

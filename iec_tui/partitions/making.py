@@ -27,6 +27,16 @@ def by_column(table: Table, name: str) -> Partitioning:
     return Partitioning(name, Levels(name, levels), tuple(variable.show(level, spread=0) for level in levels))
 
 
+def with_all_levels(partitioning: Partitioning, table: Table) -> Partitioning:
+    """A partitioning by a column, grown to the levels that `table` has and it lacks. Any other is returned as is."""
+    rule = partitioning.rule
+    if not isinstance(rule, Levels) or rule.column not in table.categories:
+        return partitioning
+    whole, names = by_column(table, rule.column), dict(zip(rule.levels, partitioning.group_names))
+    levels = zip(table.levels_of(rule.column), whole.group_names)
+    return Partitioning(partitioning.title, whole.rule, tuple(names.get(level, name) for level, name in levels))
+
+
 def by_conditions(table: Table, conditions: Sequence[str]) -> Partitioning:
     texts = tuple(condition.strip() for condition in conditions)
     if not 0 < len(texts) <= MAX_PARTITIONS:

@@ -66,6 +66,11 @@ class Partition:
     partitioning: Partitioning
     name: str
 
+    @property
+    def groups(self) -> list[int]:
+        """The groups of the rule that it is made of, which renaming does not change."""
+        return [group for group, name in enumerate(self.partitioning.group_names) if name == self.name]
+
     def __call__(self, chunk: Chunk) -> Mask:
         return self.partitioning.codes(chunk) == self.partitioning.index(self.name)
 

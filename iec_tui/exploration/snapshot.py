@@ -1,0 +1,102 @@
+"""An exploration at one moment: what workers are handed, and what screens and files are made from."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from iec_tui.arrays import Codes, Floats
+from iec_tui.data.chunk import Chunk
+from iec_tui.data.table import Table
+from iec_tui.exploration.state import State
+from iec_tui.partitions.centres import Centres
+from iec_tui.partitions.making import by_centres, by_clumps, by_column
+from iec_tui.partitions.partitioning import Partitioning
+from iec_tui.projection import Projection, by_weight
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """One of the nine pictures. Both modes end here, as a projection and perhaps a partitioning."""
+
+    projection: Projection
+    colouring: Partitioning | None
+    clusters: Centres | None
+    origin: str
+    rating: int
+    table: Table  # The rows being explored.
+    whole: Table
+
+    def __repr__(self) -> str:
+        return f"<Panel {self.origin}, rated {self.rating}: {', '.join(list(self.heaviest)[:3])}>"
+
+    @cached_property
+    def partitioning(self) -> Partitioning:
+        """What describes it: its clusters, or else the chosen partitions or label, or else its clumps."""
+        return self.colouring or by_clumps(self.table, self.projection)
+
+    @property
+    def weights(self) -> Floats | None:
+        """The distance's weight for each variable of `clusters.space`, in clusters mode."""
+        return None if self.clusters is None else self.clusters.weights.copy()
+
+    @property
+    def heaviest(self) -> Mapping[str, float]:
+        return by_weight(self.clusters.space, self.clusters.weights) if self.clusters else self.projection.heaviest()
+
+    def coordinates(self) -> Floats:
+        """(rows, 2), for the whole table in file order."""
+        return np.concatenate(self.whole.reduce(_EachRow(self.projection.coordinates), "Projecting"))
+
+    def labels(self) -> Codes:
+        """(rows,): each row's place in `partitioning.names`, or -1, for the whole table in file order."""
+        return np.concatenate(self.whole.reduce(_EachRow(self.partitioning.codes), "Labelling"))
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    whole: Table
+    table: Table  # The whole, or the partition that was drilled into.
+    state: State
+    label: Partitioning | None
+
+    @classmethod
+    def of(cls, whole: Table, table: Table, state: State, before: "Snapshot | None" = None) -> "Snapshot":
+        """Keeps the label's identity from `before`, by which screens know that nothing needs drawing again."""
+        if before and before.whole is whole:
+            return cls(whole, table, state, before.label)
+        return cls(whole, table, state, by_column(whole, name) if (name := whole.choices.label) else None)
+
+    @property
+    def colouring(self) -> Partitioning | None:
+        """The chosen partitions or the label, unless we are inside one of them and all rows would look alike."""
+        inside = [(partition.partitioning.title, partition.partitioning.names) for partition in self.state.drilled]
+        options = (self.state.setup.chosen, self.label)
+        return next((option for option in options if option and (option.title, option.names) not in inside), None)
+
+    @cached_property
+    def panels(self) -> tuple[Panel, ...]:
+        generation, shared, panels = self.state.history.current, self.state.scope.shared, []
+        for member, rating in zip(generation.members, generation.fitness):
+            if isinstance(member.rule, Projection):
+                parts = (member.rule, self.colouring, None)
+                panels.append(Panel(*parts, member.origin, rating, self.table, self.whole))
+            elif shared:
+                panels.append(Panel(shared, by_centres(member.rule), member.rule, member.origin, rating, self.table, self.whole))
+        return tuple(panels)
+
+    @property
+    def focused(self) -> Panel:
+        return self.panels[self.state.focus]
+
+
+@dataclass(frozen=True, eq=False)
+class _EachRow:
+    function: Callable[[Chunk], np.ndarray]
+
+    def of(self, chunk: Chunk) -> list[np.ndarray]:
+        return [self.function(chunk)]
+
+    def merge(self, earlier: list[np.ndarray], later: list[np.ndarray]) -> list[np.ndarray]:
+        return earlier + later

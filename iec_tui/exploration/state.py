@@ -1,0 +1,137 @@
+"""All that a user has done with a table, as frozen values. These classes are also the saved format."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from iec_tui.data.variables import Choices
+from iec_tui.evolution.breeding import ELITE, POPULATION
+from iec_tui.partitions.centres import Centres
+from iec_tui.partitions.partitioning import Partition, Partitioning
+from iec_tui.projection import Projection, Window
+
+Mode = Literal["projections", "clusters"]
+UNRATED = (0,) * POPULATION
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    rule: Projection | Centres
+    origin: str
+
+
+@dataclass(frozen=True, eq=False)
+class Generation:
+    members: tuple[Member, ...]
+    fitness: tuple[int, ...] = UNRATED
+    parent: int | None = None  # The place in the history of the rated generation that it was bred from.
+
+    def __post_init__(self) -> None:
+        if not len(self.members) == len(self.fitness) == POPULATION or not 0 <= min(self.fitness) <= max(self.fitness) <= ELITE:
+            raise ValueError("a generation is nine panels, each rated from 0 to 10")
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """Generations in the order bred. Breeding from an old one appends, so nothing is ever dropped."""
+
+    generations: tuple[Generation, ...]
+    position: int = 0
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.position < len(self.generations):
+            raise ValueError("the history has no such generation")
+        if any(not 0 <= g.parent < place for place, g in enumerate(self.generations) if g.parent is not None):
+            raise ValueError("a generation must come after its parents")
+
+    @property
+    def current(self) -> Generation:
+        return self.generations[self.position]
+
+    @property
+    def is_untouched(self) -> bool:
+        return len(self.generations) == 1 and not any(self.current.fitness)
+
+    @property
+    def source(self) -> int | None:
+        """The generation to breed from: this one if it is rated, or else the one that it came from."""
+        place: int | None = self.position
+        while place is not None and not any(self.generations[place].fitness):
+            place = self.generations[place].parent
+        return place
+
+    def with_current(self, generation: Generation) -> "History":
+        before, after = self.generations[: self.position], self.generations[self.position + 1 :]
+        return replace(self, generations=(*before, generation, *after))
+
+    def extended(self, generation: Generation) -> "History":
+        return History((*self.generations, generation), len(self.generations))
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    """A set of rows being explored: the whole table, or a partition of an outer scope."""
+
+    histories: dict[Mode, History] = field(default_factory=dict)
+    shared: Projection | None = None  # The one view of all nine panels in clusters mode.
+    within: Partition | None = None
+    outer: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """The part that undo takes back."""
+
+    choices: Choices
+    kept: tuple[Partitioning, ...] = ()  # Every partitioning that the user made or changed.
+    chosen: Partitioning | None = None  # Colours the panels. None leaves that to the label.
+    highlight: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Bookmark:
+    name: str
+    projection: Projection
+    window: Window | None = None
+    partitioning: Partitioning | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    seed: int
+    paper: bool
+    setup: Setup
+    mode: Mode = "projections"
+    k: int | None = None  # None until it is suggested or set.
+    focus: int = 0
+    scopes: tuple[Scope, ...] = (Scope(),)
+    scope_place: int = 0
+    bookmarks: tuple[Bookmark, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.focus < POPULATION and 0 <= self.scope_place < len(self.scopes)):
+            raise ValueError("the focus or the scope does not exist")
+        if any(not 0 <= scope.outer < place for place, scope in enumerate(self.scopes) if scope.within):
+            raise ValueError("a scope must come after the one that it is inside")
+
+    @property
+    def scope(self) -> Scope:
+        return self.scopes[self.scope_place]
+
+    @property
+    def history(self) -> History:
+        return self.scope.histories[self.mode]
+
+    @property
+    def drilled(self) -> tuple[Partition, ...]:
+        """The partitions drilled into, outermost first."""
+        partitions, scope = [], self.scope
+        while scope.within:
+            partitions.append(scope.within)
+            scope = self.scopes[scope.outer]
+        return tuple(reversed(partitions))
+
+    def with_scope(self, scope: Scope) -> "State":
+        return replace(self, scopes=(*self.scopes[: self.scope_place], scope, *self.scopes[self.scope_place + 1 :]))
+
+    def with_history(self, history: History) -> "State":
+        return self.with_scope(replace(self.scope, histories={**self.scope.histories, self.mode: history}))

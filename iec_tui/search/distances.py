@@ -1,0 +1,179 @@
+"""The assisted search for a distance: weights that start from the data and are refined by it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
+
+import numpy as np
+
+from iec_tui.arrays import Floats, Ints
+from iec_tui.evolution.breeding import POPULATION, Child, crossovers, elite_places, mutants, randoms
+from iec_tui.evolution.genomes import Weights
+from iec_tui.partitions.kmeans import Fit, group_means, kmeans, tame
+from iec_tui.search.steps import Rated, step_size
+from iec_tui.search.views import ViewSearch
+
+_ROWS = 2048
+_SUGGESTED_UP_TO = 9
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    child: Child
+    labels: Ints
+    score: float
+
+
+@dataclass(frozen=True, eq=False)
+class DistanceSearch:
+    views: ViewSearch
+
+    @cached_property
+    def points(self) -> Floats:
+        terrain = self.views.terrain
+        return tame(np.ascontiguousarray(terrain.points[:, :_ROWS]), np.ones(len(terrain.space)))
+
+    @property
+    def genome(self) -> Weights:
+        return Weights(len(self.points))
+
+    @cached_property
+    def seeds(self) -> list[Child]:
+        """Weights that the data suggests before any clustering."""
+        terrain, size = self.views.terrain, len(self.points)
+        best = sorted(self.views.found.views, key=lambda view: -view.score)
+        raw = [(np.ones(size), "equal weights"), (np.sqrt(terrain.valleys), "grouped variables")]
+        raw += [(((view.plane.T @ terrain.colouring) ** 2).sum(axis=0), "from a view") for view in best[:12:3]]
+        raw.append(((terrain.components[:, :2] ** 2).sum(axis=1), "from PCA"))
+        return [Child(genes, origin) for weights, origin in raw if (genes := self.genome.repair(weights)) is not None]
+
+    @cached_property
+    def suggested_k(self) -> int:
+        """The K at which refined weights give the best parted clusters; the larger, where two are close."""
+        ks = range(2, max(min(_SUGGESTED_UP_TO, self.points.shape[1] // 5), 2) + 1)
+        seeds = self.seeds[:3]
+        scores = list(self.views.runner.map(lambda k: max(self._refined(s, k, 2)[-1].score for s in seeds), ks))
+        return max(k for k, score in zip(ks, scores) if score >= 0.97 * max(scores))
+
+    def start(self, k: int, rng: np.random.Generator) -> list[Child]:
+        refined = self._all_refined(self.seeds, k)
+        best = max(refined, key=lambda trial: trial.score).child.genes
+        varied = self._tried([self._jittered(best, 0.7, "varied", rng) for _ in range(6)], k)
+        return self._picked([*refined, *varied], [], POPULATION - 1, rng) + self.seeds[:1]
+
+    def novel(self, seen: Sequence[Floats], count: int, k: int, rng: np.random.Generator) -> list[Child]:
+        """Refined from the variables that have weighed least so far."""
+        neglect = 1 / (np.max(seen, axis=0) * len(self.points) + 0.1)
+        starts = [self._jittered(neglect, 2.5, "new", rng) for _ in range(count)]
+        trials = [trials[-1] for trials in self.views.runner.map(lambda start: self._refined(start, k, 1), starts)]
+        return self._picked([*trials, *self._tried(starts, k)], list(seen), count, rng)
+
+    def children(self, lineage: Sequence[Rated], k: int, rng: np.random.Generator) -> list[Child]:
+        last, step = lineage[-1], step_size(lineage)
+        elites = [last.genes[place] for place in elite_places(last.fitness)]
+        places = [int(place) for place in np.argsort(np.negative(last.fitness), kind="stable") if last.fitness[place]]
+        count = POPULATION - len(elites)
+        refined = self._all_refined([Child(last.genes[place], f"refined {place + 1}") for place in places[:3]], k, 1)
+        chosen = self._picked(refined, elites, min(3, count), None)
+        # Toward what was rated and away from what was passed over, over all generations, with the last counting most.
+        pull = np.zeros(len(self.points))
+        for rated in lineage:
+            pull = pull / 2 + (rated.fitness - np.mean(rated.fitness)) @ np.sqrt(rated.genes) / sum(rated.fitness)
+        learnt = self.genome.repair(np.maximum(np.sqrt(last.favourite) + step * pull, 0) ** 2 * (last.favourite > 0))
+        chosen += [Child(learnt, "your ratings")] if learnt is not None and _is_new(learnt, elites, chosen) else []
+        bred = chain(
+            islice(crossovers(last.genes, last.fitness, self.genome, rng), 3),
+            islice(mutants(last.genes, last.fitness, self.genome, rng, step / 3), 2),
+            (self._jittered(last.favourite, step, f"step from {places[0] + 1}", rng) for _ in range(5)),
+        )
+        known = [*elites, *(child.genes for child in chosen)]
+        return (chosen + self._picked(self._tried(bred, k), known, max(count - len(chosen), 0), rng))[:count]
+
+    def _jittered(self, weights: Floats, step: float, origin: str, rng: np.random.Generator) -> Child:
+        moved = weights * np.exp(step * rng.standard_normal(len(weights)))
+        return Child(moved / moved.sum(), origin)
+
+    def _tried(self, children: Iterable[Child], k: int) -> list[Trial]:
+        return list(self.views.runner.map(lambda child: self._trial(child, k)[0], children))
+
+    def _trial(self, child: Child, k: int) -> tuple[Trial, Fit]:
+        fit = kmeans(self.points, child.genes, k, starts=4, rounds=15)
+        return Trial(child, fit.labels, _partedness(self._squares(child.genes, fit), fit.labels)), fit
+
+    def _all_refined(self, children: Sequence[Child], k: int, rounds: int = 3) -> list[Trial]:
+        found = self.views.runner.map(lambda child: self._refined(child, k, rounds), children)
+        return [trial for trials in found for trial in trials]
+
+    def _refined(self, child: Child, k: int, rounds: int) -> list[Trial]:
+        """Weigh each variable that tells the clusters apart by how tight they are along it, in two strengths."""
+        trial, fit = self._trial(child, k)
+        trials = [trial]
+        for _ in range(rounds):
+            within = np.maximum(((self.points - fit.centres.T.astype(np.float32)[:, fit.labels]) ** 2).mean(axis=1), 1e-3)
+            relevant = self._relevant(trial.child.genes, fit)
+            between = np.maximum(self.points.var(axis=1) - within, 0)
+            options = [self.genome.repair(relevant * weights) for weights in (between / within, 1 / within)]
+            tried = [self._trial(Child(genes, child.origin), k) for genes in options if genes is not None]
+            if not tried:
+                break
+            trials, (trial, fit) = [trial for trial, _ in tried], tried[-1]
+        return trials
+
+    def _relevant(self, weights: Floats, fit: Fit) -> Floats:
+        """1 for variables with groups of their own, or that differ between clusters made without them; else 0.
+
+        Leaving a variable out keeps noise from vouching for itself: k-means will happily cut a uniform column.
+        """
+        points, k = self.points, len(fit.centres)
+        shares = group_means(points - points.mean(axis=1, keepdims=True), fit.labels, k) ** 2
+        shares = np.bincount(fit.labels, minlength=k) @ shares / len(fit.labels)
+        squares = self._squares(weights, fit)
+        for variable in np.argsort(-weights * shares)[: min(np.count_nonzero(weights), 24)]:
+            own = weights[variable] * (points[variable] - fit.centres[:, [variable]]) ** 2
+            labels = np.argmin(squares - own, axis=0)
+            sizes, sums = np.bincount(labels), np.bincount(labels, points[variable] - points[variable].mean())
+            shares[variable] = (sums**2 / np.maximum(sizes, 1)).sum() / len(labels)
+        shares /= np.maximum(points.var(axis=1), 1e-9)
+        chance = (k + 8 + 3 * np.log(len(points))) / len(fit.labels)
+        return ((shares > max(chance, 0.1 * shares.max())) | (self.views.terrain.valleys > 0.02)).astype(float)
+
+    def _squares(self, weights: Floats, fit: Fit) -> Floats:
+        """(k, n) squared distances from each centre."""
+        used = np.flatnonzero(weights)
+        points, centres, weights = self.points[used], fit.centres[:, used], weights[used]
+        own, cross = weights.astype(np.float32) @ (points * points), (centres * weights).astype(np.float32) @ points
+        return np.maximum(own - 2 * cross + (centres**2 @ weights)[:, None], 0)
+
+    def _picked(
+        self, trials: Sequence[Trial], known: list[Floats], count: int, rng: np.random.Generator | None
+    ) -> list[Child]:
+        """The best scoring that differ from each other. Given an `rng`, random weights make up the `count`."""
+        picked: list[Child] = []
+        for trial in sorted(trials, key=lambda trial: -trial.score):
+            if len(picked) < count and _is_new(trial.child.genes, known, picked):
+                picked.append(trial.child)
+        return list(islice(chain(picked, randoms(self.genome, rng) if rng else ()), count))
+
+
+def _is_new(genes: Floats, known: Sequence[Floats], chosen: Sequence[Child]) -> bool:
+    return all(abs(genes - other).sum() > 0.06 for other in (*known, *(child.genes for child in chosen)))
+
+
+def _partedness(squares: Floats, labels: Ints) -> float:
+    """How empty the ground between neighbouring clusters is: 1 less the crowding at their borders.
+
+    Unlike a silhouette, this does not reward dropping variables, nor cutting one heap in two.
+    """
+    if len(squares) < 2:
+        return 0.0
+    points = np.arange(len(labels))
+    others = squares.copy()
+    others[labels, points] = np.inf
+    rivals = others.argmin(axis=0)
+    margins = others[rivals, points] - squares[labels, points]
+    pairs = labels * len(squares) + rivals
+    typical = np.bincount(pairs, margins) / np.maximum(np.bincount(pairs), 1)
+    near_border = np.exp(-((margins / np.maximum(0.4 * typical[pairs], 1e-12)) ** 2))
+    by_cluster = np.bincount(labels, near_border) / np.maximum(np.bincount(labels), 1)
+    return float(max(1 - 2 * (by_cluster.mean() + by_cluster.max()), 0.001))

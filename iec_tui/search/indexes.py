@@ -1,0 +1,98 @@
+"""Indexes: how much of some kind of structure a view shows. To add one, write a function and list it in INDEXES.
+
+Each takes a `Relief` and gives 0 for any single round, skewed or heavy-tailed heap, and about 1 for a clear case.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from iec_tui.arrays import Floats, Ints
+from iec_tui.compute.kernel import kernel
+from iec_tui.partitions.clumps import hills_of
+from iec_tui.partitions.density import blur_width, blurred, gaussian, grid_cells, grid_counts
+from iec_tui.projection import window_around
+
+GRID = 40
+_DIRECTIONS = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Relief:
+    """A view's density."""
+
+    counts: Floats  # (GRID, GRID)
+    width: float  # Of the blur, in cells.
+    heights: Floats
+
+
+def relief_of(points: Floats) -> Relief:
+    counts = grid_counts(grid_cells(points, window_around(points), GRID), GRID)
+    width = max(0.8, round(1.5 * blur_width(GRID, len(points)), 1))
+    return Relief(counts, width, blurred(counts, width))
+
+
+def hollowness(relief: Relief) -> float:
+    """Clumps, rings and curves: how much must be added to the density to make all its contours convex."""
+    heights = relief.heights.ravel()
+    envelope = np.full(heights.shape, np.inf)
+    _envelope(heights, _depths(), envelope)
+    return float(np.log1p(_beyond_noise(envelope, heights).sum() / max(heights.sum(), 1)))
+
+
+def rarity(relief: Relief) -> float:
+    """A small group standing apart: its distance from the other rows, in their standard deviations."""
+    labels = hills_of(relief.counts, relief.width).ravel()
+    counts, cells = relief.counts.ravel(), np.indices((GRID, GRID)).reshape(2, -1).T
+    best = 0.0
+    for hill in range(1, labels.max() + 1):
+        inside, outside = counts * (labels == hill), counts * (labels != hill)
+        if inside.sum() < 0.04 * counts.sum():
+            offset = np.average(cells, 0, inside) - np.average(cells, 0, outside)
+            spread = np.cov(cells.T, aweights=outside) + np.eye(2)
+            best = max(best, float(np.sqrt(offset @ np.linalg.solve(spread, offset))))
+    return float(np.log(max(best / 2.5, 1)))
+
+
+INDEXES: dict[str, Callable[[Relief], float]] = {"clumps or curves": hollowness, "a rare group": rarity}
+
+
+def valleys_along(directions: Floats) -> Floats:
+    """`hollowness` in one dimension, for each row of (k, n) centred values, less what noise gives one of the k."""
+    bins, n_points = 64, directions.shape[1]
+    scaled = directions / np.maximum(directions.std(axis=1, keepdims=True), 1e-9)
+    places = np.clip(scaled * (bins / 12) + bins / 2, 0, bins - 1).astype(np.int32)
+    counts = np.array([np.bincount(line, minlength=bins) for line in places], float)
+    counts[:, [0, -1]] = 0  # Tails that were clipped.
+    width = max(0.7, 2.4 * n_points**-0.2)
+    heights = counts @ gaussian(bins, round(width, 1))
+    from_left, from_right = np.maximum.accumulate(heights, 1), np.maximum.accumulate(heights[:, ::-1], 1)[:, ::-1]
+    margin = 2 + 0.15 * np.log(len(directions))
+    return np.log1p(_beyond_noise(np.minimum(from_left, from_right), heights, margin).sum(1) / heights.sum(1).clip(1))
+
+
+def _beyond_noise(envelope: Floats, heights: Floats, errors: float = 1.5) -> Floats:
+    return np.maximum(envelope - heights - errors * np.sqrt(envelope + 1), 0)
+
+
+@cache
+def _depths() -> Ints:
+    """(directions, cells): how far along each direction each cell lies."""
+    angles = np.linspace(0, 2 * np.pi, _DIRECTIONS, endpoint=False)
+    depths = np.c_[np.cos(angles), np.sin(angles)] @ np.indices((GRID, GRID)).reshape(2, -1)
+    return np.round(depths - depths.min(axis=1, keepdims=True)).astype(np.int64)
+
+
+@kernel
+def _envelope(heights: Floats, depths: Ints, out: Floats) -> None:
+    """A cell is inside a contour's convex hull if, in every direction, something that high lies at or beyond it."""
+    for direction in depths:
+        beyond = np.zeros(2 * GRID)
+        for cell in range(len(heights)):
+            beyond[direction[cell]] = max(beyond[direction[cell]], heights[cell])
+        for depth in range(len(beyond) - 2, -1, -1):
+            beyond[depth] = max(beyond[depth], beyond[depth + 1])
+        for cell in range(len(heights)):
+            out[cell] = min(out[cell], beyond[direction[cell]])
