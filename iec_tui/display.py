@@ -76,3 +76,8 @@ def _cut(text: str, head: int, tail: int) -> str:
     if cell_len(text) <= head + tail + 1:
         return text
     return set_cell_size(text, head) + "…" + set_cell_size(text[::-1], tail)[::-1]
+
+
+def progress_bar(task: str, share: float, width: int = 10) -> str:
+    done = int(share * width)
+    return f"{task} {'█' * done}{'░' * (width - done)} {share:.0%}"

@@ -71,6 +71,11 @@ class Projection:
     def heaviest(self) -> Mapping[str, float]:
         return by_weight(self.space, (self.loadings**2).mean(axis=0))
 
+    def sole_variable(self, axis: int) -> int | None:
+        """The place of the axis's only variable, if it has just one."""
+        used = np.flatnonzero(self.axes[axis])
+        return int(used[0]) if len(used) == 1 else None
+
     def formula(self, axis: int, most: int | None = None, exact: bool = False) -> str:
         """An axis in the file's units, heaviest term first. If `exact`, as SQL for the rows that have no gap."""
         space, terms = self.space, []

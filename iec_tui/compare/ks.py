@@ -43,12 +43,12 @@ class _Work:
 
 
 def curves_of(table: Table, sides: Sides, names: Sequence[str], budget: int = GATHER_BUDGET) -> dict[str, Curves]:
-    chunk_rows = max(piece.block.n_rows for piece in table.pieces)
+    chunk_rows = min(table.rows_counted, table.pieces[0].block.n_rows)
     bits = int(np.clip(np.log2(chunk_rows / (sides.count + 4) / 50), 3, 9))
-    everything = (np.array([-np.inf]), np.array([np.inf])) if table.n_rows <= min(_SMALL_TABLE, budget) else ()
+    everything = (np.array([-np.inf]), np.array([np.inf])) if table.rows_counted <= min(_SMALL_TABLE, budget) else ()
     nothing = Atoms(np.empty(0), np.empty(0), np.empty(0, np.int64), np.empty(0, np.int64))
     n_cells = Scale(0, 1, bits).n_cells
-    per_pass = max(1, _PASS_BYTES // max(n_cells * (4 * sides.count + 16), 2 * min(table.n_rows, budget)))
+    per_pass = max(1, _PASS_BYTES // max(n_cells * (4 * sides.count + 16), 2 * min(table.rows_counted, budget)))
     done: dict[str, Curves] = {}
     for batch in _batches(names, per_pass):
         todo = [_Work(name, nothing, Look(scale_for(table.sample[name][:1000], bits), *everything)) for name in batch]

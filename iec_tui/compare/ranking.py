@@ -63,7 +63,7 @@ class Rankings:
 
     @property
     def unassigned(self) -> int:
-        return self.table.n_rows - int(self.sizes.sum())
+        return self.table.rows_counted - int(self.sizes.sum())
 
     @property
     def names(self) -> list[str]:

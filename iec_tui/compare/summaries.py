@@ -30,6 +30,9 @@ class Summary:
     precision: float  # The share of the rows it matches that are in the partition.
     recall: float  # The share of the partition that it matches.
 
+    def __str__(self) -> str:
+        return f"{self.sql}  (precision {self.precision:.0%}, recall {self.recall:.0%})"
+
 
 @dataclass(frozen=True, eq=False)
 class _Test:

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+COMPILING = "Compiling for this machine, which only the first run needs to do"
+
 
 class Cancelled(Exception):
     """Raised inside work that nobody waits for any more."""

@@ -1,7 +1,6 @@
 """From inputs to a table: in memory when small, through the cache when large."""
 
 import errno
-import os
 import weakref
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
@@ -9,14 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from iec_tui.compute.cluster import Cluster
-from iec_tui.compute.threads import Threads, allowed_cores
+from iec_tui.compute.threads import Threads
 from iec_tui.compute.watch import checkpoint, current_watch
 from iec_tui.data import cache
 from iec_tui.data.chunk import Chunk
-from iec_tui.data.reading.batch import Source
-from iec_tui.data.reading.ingest import Ingested, ingest
-from iec_tui.data.reading.inputs import Input, explained, file_input, open_source
+from iec_tui.data.reading.batch import Source, distinct_names
+from iec_tui.data.reading.ingest import FILE_COLUMN, Ingested, ingest
+from iec_tui.data.reading.inputs import Input, explained, open_source
 from iec_tui.data.reading.options import Reading
 from iec_tui.data.reading.stream import SMALL_BYTES
 from iec_tui.data.store import DiskBlock, MemoryBlock, Pack, pieces_of, write_block
@@ -27,28 +25,6 @@ from iec_tui.errors import IecError
 from iec_tui.files import create
 
 PREVIEW_FILES = 4
-
-
-def inputs_of(source: Any) -> tuple[Input, ...]:
-    """Inputs for a path, several paths, or anything else as a frame."""
-    if isinstance(source, Input):
-        return (source,)
-    paths = source if isinstance(source, list | tuple) else [source]
-    if not paths:
-        raise IecError("No file was named", "Give one or more paths")
-    if all(isinstance(path, str | os.PathLike) for path in paths):
-        inputs = [file_input(os.fsdecode(path)) for path in paths]
-        return tuple({given.identity: given for given in inputs}.values())
-    return (Input("the data", "", data=source),)
-
-
-def origin_of(
-    inputs: tuple[Input, ...], reading: Reading, threads: int | None, scheduler: str | None, use_cache: bool
-) -> Origin:
-    if threads is not None and threads < 1:
-        raise IecError(f"{threads} threads cannot do the work", "Ask for 1 or more")
-    cluster = Cluster(scheduler) if scheduler else None
-    return Origin(inputs, reading, Threads(threads or allowed_cores()), cluster, use_cache)
 
 
 def read_table(origin: Origin, on_preview: Callable[[Table], None] | None = None) -> Table:
@@ -78,6 +54,12 @@ def read_table(origin: Origin, on_preview: Callable[[Table], None] | None = None
             f"{problem} for a working copy of the table in {cache.root()}",
             "Run `iec-tui cache --clear`, or set XDG_CACHE_HOME to a writable folder with space",
         ) from error
+
+
+def column_names(origin: Origin) -> set[str]:
+    """The columns that the table would have, from the heads of its inputs alone."""
+    names = {name for source in _opened(origin.inputs, origin.reading) for name in source.names}
+    return names | {distinct_names([*names, FILE_COLUMN])[0][-1]} if len(origin.inputs) > 1 else names
 
 
 def _opened(inputs: Sequence[Input], reading: Reading) -> list[Source]:

@@ -19,6 +19,8 @@ from iec_tui.data.variables import Choices, Variable, make_variable, missing_cod
 from iec_tui.display import listed
 from iec_tui.errors import IecError, unknown
 
+_QUICK_CELLS = 2**21
+
 
 @dataclass(frozen=True)
 class Origin:
@@ -47,12 +49,24 @@ class Table:
     runner: Runner
     is_preview: bool = False  # Only the first rows of the input.
     choices: Choices = field(default_factory=Choices)
+    is_sample: bool = False  # Passes read only the sample.
 
     def __repr__(self) -> str:
         return f"<Table {self.origin.title}: {self.n_rows:,} rows, {len(self.variables):,} variables>"
 
     def reduce(self, job: Reduction[Chunk, Result], task: str = "") -> Result:
-        return reduce(job, self.pieces, self.runner, task)
+        return job.of(self.sample) if self.is_sample else reduce(job, self.pieces, self.runner, task)
+
+    @property
+    def rows_counted(self) -> int:
+        """How many rows a pass sees."""
+        return len(self.sample) if self.is_sample else self.n_rows
+
+    @cached_property
+    def stages(self) -> tuple["Table", ...]:
+        """What to show in turn: the sample first, unless all the rows take no time either."""
+        quick = self.n_rows == len(self.sample) or (self.n_rows * len(self.columns) <= _QUICK_CELLS and len(self.pieces) == 1)
+        return (self,) if quick else (replace(self, is_sample=True), self)
 
     @cached_property
     def variables(self) -> Mapping[str, Variable]:

@@ -12,7 +12,6 @@ from iec_tui.data.space import Space
 from iec_tui.errors import IecError
 from iec_tui.exploration.snapshot import Snapshot
 from iec_tui.exploration.state import State
-from iec_tui.files import atomically
 from iec_tui.partitions.partitioning import Partitioning
 
 FORMAT, VERSION = "iec-tui exploration", 1
@@ -30,13 +29,12 @@ class Saved:
     state: State
 
 
-def save(snapshot: Snapshot, path: Path) -> None:
+def encoded(snapshot: Snapshot) -> bytes:
     whole, encoder = snapshot.whole, Encoder(shared=(Space, Partitioning), pack=True)
     files = {given.identity: given.stamp for given in whole.origin.inputs}
     forms: dict[str, str] = {name: column.form for name, column in whole.columns.items()}
     body = encoder.encode(Saved(files, whole.origin.reading, forms, snapshot.state))
-    with atomically(path) as file:
-        file.write(json.dumps({"format": FORMAT, "version": VERSION, "shared": encoder.shared, **body}).encode())
+    return json.dumps({"format": FORMAT, "version": VERSION, "shared": encoder.shared, **body}).encode()
 
 
 def load(path: Path) -> Saved:

@@ -23,7 +23,7 @@ from iec_tui.exploration import saving
 from iec_tui.exploration.saving import Saved, TooNew
 from iec_tui.exploration.snapshot import Snapshot
 from iec_tui.exploration.state import State
-from iec_tui.files import private_folder, try_lock
+from iec_tui.files import atomically, private_folder, try_lock
 
 
 def folder_for(inputs: Sequence[Input]) -> Path:
@@ -73,7 +73,7 @@ class SaveFile:
             self._lock.close()
         self._lock = self.path = None
 
-    def write(self, snapshot: Snapshot) -> None:
+    def write(self, snapshot: Snapshot) -> Path:
         folder = folder_for(self.inputs)
         for level in (folder.parent.parent, folder.parent, folder):
             private_folder(level)
@@ -83,7 +83,9 @@ class SaveFile:
             self._lock = try_lock(folder / f"{number}.lock")
             if self._lock and not (folder / f"{number}.json").exists():
                 self.path = folder / f"{number}.json"
-        saving.save(snapshot, self.path)
+        with atomically(self.path) as file:
+            file.write(saving.encoded(snapshot))
+        return self.path
 
 
 def to_continue(

@@ -1,5 +1,6 @@
 """What every source hands over: cells by column, and word of the rows that did not fit."""
 
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -56,6 +57,7 @@ class Source(Protocol):
 
 def distinct_names(header: Sequence[str]) -> tuple[tuple[str, ...], frozenset[str], tuple[str, ...]]:
     """Names that tell the columns apart, which of them are made up for blanks, and a note on repeats."""
+    header = [unicodedata.normalize("NFC", name) for name in header]  # As a keyboard types it.
     taken, names, unnamed, renamed = set(header), dict[str, None](), set(), []
     for place, given in enumerate(header, 1):
         name = given

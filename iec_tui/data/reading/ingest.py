@@ -22,6 +22,7 @@ from iec_tui.data.store import Block, MemoryBlock, Pack, write_block
 from iec_tui.errors import IecError, unknown
 from iec_tui.files import create
 
+FILE_COLUMN = "file"  # Added last, when there are several.
 MAX_PASSES = 4
 PREVIEW_ROWS = 20_000
 PREVIEW_CELLS = 2**21
@@ -63,7 +64,7 @@ def ingest(
     for remaining in reversed(range(MAX_PASSES)):
         plans = _agreed(plans, tallies)
         columns = _columns(plans, file_column, reading)
-        levels = _file_levels(inputs)
+        levels = file_levels(inputs)
         parts = [Part(*pair, {file_column: level} if file_column else {}) for *pair, level in zip(inputs, plans, levels)]
         if cluster and folder:
             results = []
@@ -156,10 +157,10 @@ def _columns(plans: Sequence[Plan], file_column: str | None, reading: Reading) -
 
 
 def _file_column(plans: Sequence[Plan]) -> str:
-    return distinct_names([*{name: None for plan in plans for name in plan.parsers}, "file"])[0][-1]
+    return distinct_names([*{name: None for plan in plans for name in plan.parsers}, FILE_COLUMN])[0][-1]
 
 
-def _file_levels(inputs: Sequence[Input]) -> list[str]:
+def file_levels(inputs: Sequence[Input]) -> list[str]:
     """Each input's path, less the folders that all of them share."""
     paths = [given.identity if given.is_file else f"/{given.name}" for given in inputs]
     shared = os.path.commonpath([str(Path(path).parent) for path in paths])

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from iec_tui.data.reading.batch import Source
 from iec_tui.data.reading.convert import Findings
 from iec_tui.data.reading.inputs import Input
-from iec_tui.data.reading.numbers import NumberStyle
+from iec_tui.data.reading.numbers import PLAIN, NumberStyle
 from iec_tui.data.reading.plan import Plan, Tally
 from iec_tui.data.reading.spellings import looks_like_number
 from iec_tui.display import counted, listed
@@ -20,6 +20,7 @@ class ColumnReport:
     unreadable: int
     unnamed: bool
     padded: bool
+    styles: tuple[NumberStyle, ...]  # How its numbers are written in each input.
 
 
 @dataclass(frozen=True)
@@ -50,10 +51,16 @@ def report_on(
             tally.unreadable,
             name in unnamed,
             name in padded,
+            tuple(_number_style(plan, name) for plan in plans),
         )
         for name, tally in totals.items()
     }
     return Report(columns, (*notes, *_near_levels(columns)))
+
+
+def _number_style(plan: Plan, name: str) -> NumberStyle:
+    style = plan.parsers[name].style if name in plan.parsers else PLAIN
+    return style if isinstance(style, NumberStyle) else PLAIN
 
 
 def _cell_notes(plan: Plan, found: Findings) -> list[str]:
@@ -68,7 +75,7 @@ def _cell_notes(plan: Plan, found: Findings) -> list[str]:
         if parser.form == "string" and sum(map(looks_like_number, seen[:200])) > len(seen[:200]) / 2:
             if name not in dict(plan.reading.kinds):
                 by_remark["numbers mixed with words, read as text (--kind COLUMN=number overrides)"].append(name)
-        elif tally.readable and not (isinstance(parser.style, NumberStyle) and parser.form != "number"):
+        elif tally.readable and (parser.style.notes() != ["decimal commas"] or any("," in cell for cell in seen)):
             for remark in (*parser.style.notes(), *filter(None, [parser.doubt])):
                 by_remark[remark].append(name)
     return notes + [f"{remark} in {listed(names, 3)}" for remark, names in by_remark.items()]

@@ -1,0 +1,3 @@
+from iec_tui.cli.main import main
+
+main()

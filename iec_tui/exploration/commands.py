@@ -1,0 +1,34 @@
+"""The command lines that lead back to an exploration."""
+
+import shlex
+from pathlib import Path
+
+from iec_tui.data.table import Origin
+from iec_tui.exploration.snapshot import Snapshot
+
+
+def input_words(origin: Origin, bare_names: bool = False) -> str:
+    """How to name the inputs again; empty for a frame. `bare_names` keeps folders out of what is shared."""
+    words: list[str] = []
+    for given in origin.inputs:
+        if given.name.startswith("--demo"):
+            words += given.name.split()
+        elif given.identity:
+            words.append("-" if given.spool else Path(given.name).name if bare_names else given.name)
+    return shlex.join(words)
+
+
+def command_for(snapshot: Snapshot, bare_names: bool = False) -> str:
+    """The command that opens the table as it is read now, with the same seed."""
+    origin, state, choices = snapshot.whole.origin, snapshot.state, snapshot.whole.choices
+    reading, words = origin.reading, []
+    for flag in ("delimiter", "header", "decimal", "dates", "encoding", "sheet"):
+        words += [f"--{flag}={value}"] if (value := getattr(reading, flag)) is not None else []
+    words += [f"--missing={code}" for code in reading.missing]
+    words += [f"--kind={name}={kind}" for name, kind in (dict(reading.kinds) | choices.kinds).items()]
+    words += [f"--label={choices.label}"] * bool(choices.label)
+    words += [f"--columns={name}" for name in choices.only or ()]
+    words += [f"--exclude={name}" for name, is_on in choices.switched.items() if not is_on]
+    words += [f"--seed={state.seed}"] * bool(state.seed) + ["--paper"] * state.paper
+    inputs = input_words(origin, bare_names)
+    return inputs and f"iec-tui {inputs} {shlex.join(words)}".strip()

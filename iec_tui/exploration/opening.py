@@ -1,0 +1,56 @@
+"""From what was asked for to a running exploration: reading the table, and resuming earlier work on it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+
+from iec_tui.data.load import read_table
+from iec_tui.data.reading.options import Reading
+from iec_tui.data.table import Origin, Table
+from iec_tui.data.variables import Choices
+from iec_tui.errors import IecError
+from iec_tui.exploration import shelf
+from iec_tui.exploration.exploration import Exploration
+from iec_tui.exploration.saving import Saved
+
+
+@dataclass(frozen=True)
+class Request:
+    origin: Origin
+    choices: Choices
+    seed: int = 0
+    paper: bool = False
+    default_label: str | None = None  # For a new exploration that names none.
+
+    def read(self, saved: Saved | None = None, on_preview: Callable[[Table], None] | None = None) -> Table:
+        """The table, read as `saved` was except where this request says otherwise."""
+        reading = _overridden(saved.reading, self.origin.reading) if saved else self.origin.reading
+        return read_table(replace(self.origin, reading=reading), on_preview)
+
+    def chosen(self, table: Table) -> Table:
+        return table.choosing(replace(self.choices, label=self.choices.label or self.default_label))
+
+    def explore(self, table: Table, saved: Saved | None) -> Exploration:
+        if saved is None:
+            return Exploration(self.chosen(table), self.seed, self.paper)
+        return Exploration(table, state=shelf.state_on(saved, table, self.choices))
+
+
+def latest(origin: Origin, number: int | None, notes: list[str]) -> Saved | None:
+    """The exploration of these inputs that was changed last, or the one with this `number`."""
+    sheet = origin.reading.sheet
+    found = shelf.readable(origin.inputs, number, notes)
+    return next((saved for _, saved in found if number is not None or sheet in (None, saved.reading.sheet)), None)
+
+
+def check_same_data(origin: Origin, saved: Saved) -> None:
+    """Rows may have been appended, but the rest must be what was explored."""
+    for given in origin.inputs:
+        if (stamp := saved.files.get(given.identity)) and not given.extends(stamp):
+            raise IecError(
+                f"{given.name} has changed since it was explored", "Open it again and look, and then repeat this command"
+            )
+
+
+def _overridden(earlier: Reading, asked: Reading) -> Reading:
+    given = {field.name: value for field in fields(asked) if (value := getattr(asked, field.name)) != field.default}
+    return replace(earlier, **given)

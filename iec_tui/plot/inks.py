@@ -1,0 +1,49 @@
+"""Colours and characters. Colours are of middle lightness, so they show on light and dark backgrounds alike."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+from rich.color import Color
+from rich.style import Style
+
+Glyphs = Literal["braille", "blocks", "ascii"]
+Depth = Literal[256, 16, 0]
+
+# The partitions' colours start with the nearest to Okabe and Ito's, which colour-blind readers can tell apart.
+_PARTITIONS = {256: (32, 208, 36, 169, 178, 99, 160, 74, 70, 130), 16: (12, 3, 6, 5, 2, 1, 14, 13, 10, 9)}
+_RAMPS = {256: (61, 32, 37, 71, 172, 202), 16: (12, 12, 6, 2, 3, 1)}
+_GREYS = {256: 244, 16: 8}
+N_COLOURS, N_SHADES = 10, 6
+
+PLAIN, BOLD, DIM, REVERSED = Style(), Style(bold=True), Style(dim=True), Style(reverse=True)
+GOOD, BEST, TROUBLE = Style(color="green"), Style(color="yellow", bold=True), Style(color="red", bold=True)
+
+# Everything outside ASCII that the screens draw, and its stand-in.
+TO_ASCII = str.maketrans("─━│┃┌┐└┘┏┓┗┛┤┬├┴┼·…●◆░▒▓█▁▂▃▄▅▆▇←→↑↓χ²▏•", "-=|#++++####+++++-~*o.:%#__=+++#<>^vX2|*")
+
+
+@dataclass(frozen=True)
+class Inks:
+    glyphs: Glyphs = "braille"
+    depth: Depth = 256
+
+    def partition(self, place: int) -> Style:
+        return _colour(_PARTITIONS[self.depth][place % N_COLOURS]) if self.depth else BOLD
+
+    def shade(self, level: int) -> Style:
+        return _colour(_RAMPS[self.depth][level]) if self.depth else PLAIN
+
+    @property
+    def grey(self) -> Style:
+        return _colour(_GREYS[self.depth]) if self.depth else DIM
+
+
+@cache
+def _colour(number: int) -> Style:
+    return Style(color=Color.from_ansi(number))
+
+
+def hex_of(style: Style) -> str:
+    """The same colour for a figure or a web page."""
+    return style.color.get_truecolor().hex if style.color else "#000000"

@@ -1,0 +1,56 @@
+"""Writing cells as CSV in which text stays text."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from iec_tui.compute.watch import current_watch
+from iec_tui.data.reading.parsers import as_text
+from iec_tui.display import counted
+
+_WOULD_RUN = r"^(\s*[=@]|\s*[-+].|[\t\r])"
+_NUMBER = r"(?i)^\s*[-+](\d[\d.,]*(e[-+]?\d+)?%?|\.\d+(e[-+]?\d+)?|inf|infinity|nan)\s*$"
+
+
+def csv_lines(columns: Sequence[pa.Array]) -> tuple[bytes, int]:
+    """The rows as UTF-8, and how many cells got an apostrophe because a spreadsheet would have run them."""
+    cells, defused = [], 0
+    for column in columns:
+        text = as_text(column)
+        if not (pa.types.is_floating(column.type) or pa.types.is_integer(column.type)) and not _only_digits(text):
+            runs = pc.and_not(pc.match_substring_regex(text, _WOULD_RUN), pc.match_substring_regex(text, _NUMBER))
+            defused += runs.true_count
+            text = pc.if_else(runs, pc.binary_join_element_wise("'", text, ""), text)
+            quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
+            text = pc.if_else(pc.match_substring_regex(text, '[",;\t\r\n]'), quoted, text)
+        cells.append(text.fill_null(""))
+    cells[-1] = pc.binary_join_element_wise(cells[-1], "", "\n")
+    lines = pc.binary_join_element_wise(*cells, ",")
+    return bytes(_data(lines)), defused
+
+
+def csv_row(cells: Sequence[str]) -> tuple[bytes, int]:
+    return csv_lines([pa.array([cell], pa.string()) for cell in cells])
+
+
+def report_defused(count: int) -> None:
+    if count:
+        current_watch().note(f"Put an apostrophe before {counted(count, 'text cell')} that a spreadsheet would run")
+
+
+def _data(strings: pa.Array) -> memoryview:
+    _, offsets, data = strings.buffers()
+    ends = np.frombuffer(offsets, np.int32)[[strings.offset, strings.offset + len(strings)]]
+    return memoryview(data or b"")[ends[0] : ends[1]]
+
+
+def _only_digits(text: pa.Array) -> bool:
+    """Whether every cell is a plain number, which spares most columns the patterns above."""
+    try:
+        text[:50].cast(pa.float64())
+        text.cast(pa.float64())
+    except pa.ArrowInvalid:
+        return False
+    return True

@@ -1,0 +1,123 @@
+"""One self-contained web page for a colleague."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from iec_tui.compare.ranking import rank
+from iec_tui.compare.summaries import summarise
+from iec_tui.data.table import Table
+from iec_tui.display import counted
+from iec_tui.exploration.commands import command_for
+from iec_tui.exploration.snapshot import Snapshot
+from iec_tui.partitions.partitioning import Partitioning
+from iec_tui.plot import axes as scales
+from iec_tui.plot.scatter import Colouring, Scatter
+from iec_tui.plot.tables import top_variables
+from iec_tui.results import html
+from iec_tui.results.description import unranked_lines
+from iec_tui.results.html import text
+from iec_tui.results.raster import legend_of, raster_of
+
+_WIDTH, _HEIGHT = 300, 210
+_MOST_PARTITIONS = 50
+_STYLE = """
+body { font: 15px/1.5 system-ui, sans-serif; color: #1c1c1c; background: #fff; max-width: 68rem; margin: 2rem auto;
+       padding: 0 1rem }
+h2 { border-bottom: 1px solid #ddd; margin-top: 2.5rem } h3 { margin: 1.8rem 0 .3rem } p { margin: .4rem 0 }
+table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums; margin: .5rem 0 }
+td, th { padding: 2px 10px 2px 0; text-align: left } td:nth-child(4), th:nth-child(4) { text-align: right }
+td svg { display: block } figure { margin: 0 } figure svg { width: 100%; max-width: 46rem }
+code { background: #f3f3f3; padding: 1px 4px; overflow-wrap: anywhere } small, figcaption { color: #555 }
+"""
+
+
+def report_of(snapshot: Snapshot, scatter: Scatter, partitioning: Partitioning) -> str:
+    table, title = snapshot.table, text(snapshot.whole.origin.title)
+    inside = "".join(f", inside {text(partition.name)}" for partition in snapshot.state.drilled)
+    views = [
+        (mark.name, Scatter(mark.projection, mark.partitioning and Colouring(mark.partitioning), mark.window))
+        for mark in snapshot.state.bookmarks
+    ]
+    if all(view.projection is not scatter.projection or view.colouring != scatter.colouring for _, view in views):
+        views.insert(0, ("The view at export", scatter))
+    parts = [
+        '<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">',
+        """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">""",
+        f"<title>{title}</title><style>{_STYLE}</style><h1>{title}</h1>",
+        f"<p>{counted(table.n_rows, 'row')}{inside}; {counted(len(table.variables), 'column')}.</p><h2>Views</h2>",
+        *(f"<h3>{text(name)}</h3>{_figure(table, view)}" for name, view in views),
+        f"<h2>Partitions: {text(partitioning.title)}</h2>",
+        *_partitions(table, partitioning),
+        "<h2>To reproduce this</h2>",
+        *_reproduction(snapshot),
+    ]
+    return "\n".join([*parts, "</html>\n"])
+
+
+def _figure(table: Table, scatter: Scatter) -> str:
+    raster, projection = raster_of(table, scatter, _WIDTH, _HEIGHT), scatter.projection
+    window, dot = raster.window, float(np.clip(60 / table.n_rows**0.5, 1.3, 3.5))
+    shades, shapes = np.ceil(raster.strength * 4).astype(int), []
+    for ink, colour in enumerate(raster.colours):
+        for shade in range(1, 5):
+            if dots := "".join(f"M{x} {y}h0" for y, x in np.argwhere((raster.inks == ink) & (shades == shade)).tolist()):
+                shapes.append(f'<path d="{dots}" stroke="{colour}" stroke-opacity="{0.2 + 0.2 * shade:.1f}"/>')
+    labels = [
+        f'<text x="{(place - window.left) / window.size[0] * _WIDTH:.1f}" y="{_HEIGHT + 9}" text-anchor="middle">{label}</text>'
+        for place, label in scales.ticks(projection, 0, window.left, window.right, 8)
+    ] + [
+        f'<text x="-4" y="{(window.top - place) / window.size[1] * _HEIGHT + 2:.1f}" text-anchor="end">{label}</text>'
+        for place, label in scales.ticks(projection, 1, window.bottom, window.top, 8)
+    ]
+    legend = " ".join(f'<span style="color:{colour}">●</span>&nbsp;{text(name)}' for name, colour in legend_of(scatter))
+    off_view = f"<br>{counted(raster.off_view, 'row')} off view" if raster.off_view else ""
+    return (
+        f'<figure><svg viewBox="-34 -4 {_WIDTH + 44} {_HEIGHT + 18}" role="img" aria-label="scatter plot">'
+        f'<path d="M-1 0V{_HEIGHT}H{_WIDTH}" fill="none" stroke="#999" stroke-width=".5"/>'
+        f'<g stroke-width="{dot:.1f}" stroke-linecap="round">{"".join(shapes)}</g>'
+        f'<g font-size="6" fill="#555">{"".join(labels)}</g></svg><figcaption>{legend}{"<br>" * bool(legend)}'
+        f"x = {text(scales.title(projection, 0, 12))}<br>y = {text(scales.title(projection, 1, 12))}{off_view}"
+        "</figcaption></figure>"
+    )
+
+
+def _partitions(table: Table, partitioning: Partitioning) -> Sequence[str]:
+    rankings = rank(table, partitioning)
+    names = rankings.names[:_MOST_PARTITIONS]
+    if len(names) < 2:
+        return ["<p>All the rows are in one partition, so there is nothing to compare.</p>"]
+    summaries = summarise(rankings, names)
+    parts = [
+        "<p><small>D runs from 0, for the same distribution as the other partitions, to 1, for no overlap. Each "
+        "thumbnail spans the variable's range, with the partition dark and the rest grey. Faded rows differ no "
+        "more than chance would make them.</small></p>"
+    ]
+    if partitioning.is_fitted:
+        parts.append("<p><small>These partitions were drawn from the same variables, so D describes them but proves nothing.</small></p>")
+    for name in names:
+        ranking = rankings[name]
+        size = f"{counted(ranking.sizes[0], 'row')}, {ranking.sizes[0] / table.n_rows:.1%}"
+        parts += [f"<h3>{text(name)} <small>{size}</small></h3>", f"<p>{text(top_variables(ranking))}</p>"]
+        if summary := summaries.get(name):
+            scores = f"precision {summary.precision:.0%}, recall {summary.recall:.0%}"
+            parts.append(f"<p>Rule: <code>{text(summary.sql)}</code> <small>{scores}</small></p>")
+        parts.append(html.ranking_table(ranking, 12))
+    notes = [f"{counted(rankings.unassigned, 'row')} in no partition."] * bool(rankings.unassigned)
+    notes += [f"Only the first {len(names)} of {len(rankings.names)} partitions are shown."] * (names != rankings.names)
+    return parts + [f"<p><small>{text(note)}</small></p>" for note in (*notes, *unranked_lines(rankings[names[0]]))]
+
+
+def _reproduction(snapshot: Snapshot) -> Sequence[str]:
+    state, whole = snapshot.state, snapshot.whole
+    steps = [
+        f"generation {place}: " + ", ".join(f"panel {key} rated {rating}" for key, rating in enumerate(old.fitness, 1) if rating)
+        for place, old in enumerate(state.history.generations)
+        if any(old.fitness)
+    ]
+    parts = [f"<p>Made with iec-tui, in {state.mode} mode, at generation {state.history.position}.</p>"]
+    if command := command_for(snapshot, bare_names=True):
+        parts.append(f"<p><code>{text(command)}</code></p>")
+    parts += [f"<p>Ratings, {text('; '.join(steps))}.</p>"] * bool(steps)
+    parts.append("<p>Any rule above can be checked with <code>iec-tui describe FILE --where RULE</code>.</p>")
+    return parts + [f"<p><small>Reading: {text(note)}</small></p>" for note in whole.report.notes]

@@ -1,0 +1,153 @@
+"""Streaming the input's rows out again, unchanged, with their coordinates and partitions."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import BinaryIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from iec_tui.compute.watch import checkpoint
+from iec_tui.data.reading.batch import Batch, Source
+from iec_tui.data.reading.ingest import file_levels
+from iec_tui.data.reading.inputs import explained, open_source
+from iec_tui.data.reading.numbers import PLAIN
+from iec_tui.data.reading.parsers import Parser, as_text, parse
+from iec_tui.data.store import Piece
+from iec_tui.data.table import Table
+from iec_tui.errors import IecError
+from iec_tui.results.cells import csv_lines, csv_row, report_defused
+from iec_tui.results.model import Model
+
+ADDED = pa.schema([("iec_x", pa.float64()), ("iec_y", pa.float64()), ("iec_partition", pa.string())])
+_ROW_GROUP_BYTES = 2**25
+
+
+def write_csv(table: Table, model: Model, only: str | None, file: BinaryIO) -> int:
+    """Returns the number of rows written, as does `write_parquet`."""
+    schema, batches = _rows(table, model, only, as_numbers=False)
+    (header, defused), written = csv_row(schema.names), 0
+    file.write(header)
+    for count, (lines, more) in table.origin.threads.map(lambda rows: (len(rows), csv_lines(rows.columns)), batches):
+        file.write(lines)
+        written, defused = written + count, defused + more
+    report_defused(defused)
+    return written
+
+
+def write_parquet(table: Table, model: Model, only: str | None, file: BinaryIO) -> int:
+    import pyarrow.parquet
+
+    schema, batches = _rows(table, model, only, as_numbers=True)
+    repetitive = [field.name for field in schema if not pa.types.is_floating(field.type)]
+    waiting: list[pa.RecordBatch] = []
+    written = 0
+    with pyarrow.parquet.ParquetWriter(file, schema, use_dictionary=repetitive) as writer:
+        for rows in batches:
+            waiting.append(rows)
+            written += len(rows)
+            if sum(rows.nbytes for rows in waiting) >= _ROW_GROUP_BYTES:
+                writer.write_table(pa.Table.from_batches(waiting))
+                waiting = []
+        writer.write_table(pa.Table.from_batches(waiting, schema))
+    return written
+
+
+def check_unchanged(table: Table) -> None:
+    for given in table.origin.inputs:
+        if given.has_changed:
+            raise IecError(f"{given.name} has changed since it was read", "Open it again, and then export")
+
+
+def _rows(table: Table, model: Model, only: str | None, as_numbers: bool) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
+    sources = []
+    for given in table.origin.inputs:
+        with explained(given.name):
+            sources.append(open_source(given, table.origin.reading))
+    kept = _schema(table, sources, as_numbers)
+    schema = pa.schema([*kept, *ADDED])
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        added, done = _Added(table.runner.map(partial(_results, model), table.pieces)), 0
+        for place, source in enumerate(sources):
+            for cells in table.origin.threads.map(partial(_conformed, table, kept, place, source.typed), source.batches()):
+                if not len(cells):
+                    continue
+                rows = pa.RecordBatch.from_arrays([*cells.columns, *added.take(len(cells)).columns], schema=schema)
+                checkpoint("Exporting", (done := done + len(rows)) / table.n_rows)
+                yield rows if only is None else rows.filter(pc.equal(rows["iec_partition"], only))
+        if done != table.n_rows:
+            raise _changed()
+
+    return schema, batches()
+
+
+def _results(model: Model, piece: Piece) -> pa.RecordBatch:
+    chunk = piece()
+    codes, names = model.codes(chunk), pa.array(model.partitioning.names, pa.string())
+    x, y = model.projection.coordinates(chunk).T
+    return pa.RecordBatch.from_arrays([x, y, names.take(pa.array(codes, mask=codes < 0))], schema=ADDED)
+
+
+@dataclass
+class _Added:
+    """Hands out the added columns in whatever lengths the source's batches have."""
+
+    batches: Iterator[pa.RecordBatch]
+    left: pa.RecordBatch | None = None
+
+    def take(self, count: int) -> pa.RecordBatch:
+        parts = []
+        while count:
+            self.left = self.left or next(self.batches, None)
+            if not self.left:
+                raise _changed()
+            parts.append(self.left.slice(0, count))
+            self.left, count = self.left.slice(len(parts[-1])), count - len(parts[-1])
+        return pa.concat_batches(parts)
+
+
+def _changed() -> IecError:
+    return IecError("The input no longer has the rows that were read", "Open it again, and then export")
+
+
+def _schema(table: Table, sources: list[Source], as_numbers: bool) -> pa.Schema:
+    """A typed column keeps its type. Text becomes numbers only in Parquet, and only where that loses nothing."""
+    firsts = [next(source.batches(), None) for source in sources if source.typed]
+    schemas = [first().cells.schema for first in firsts if first]
+    fields = []
+    for name, variable in table.variables.items():
+        kinds = [schema.field(name).type for schema in schemas if name in schema.names]
+        if not kinds or not all(source.typed or name not in source.names for source in sources):
+            facts, report = variable.facts, variable.report
+            too_long = facts.whole and max(abs(facts.low), abs(facts.high)) >= 2**53
+            lossless = as_numbers and variable.form == "number" and not (report.unreadable or report.padded or too_long)
+            whole = facts.whole and not facts.infinite and not table.origin.reading.missing
+            kinds.append(pa.string() if not lossless else pa.int64() if whole else pa.float64())
+        try:
+            fields.append(pa.unify_schemas([pa.schema([(name, kind)]) for kind in kinds], promote_options="permissive")[0])
+        except pa.ArrowException:
+            fields.append(pa.field(name, pa.string()))
+    return pa.schema([field for field in fields if field.name not in ADDED.names])
+
+
+def _conformed(table: Table, schema: pa.Schema, place: int, typed: bool, work: Callable[[], Batch]) -> pa.RecordBatch:
+    cells, inputs, columns = work().cells, table.origin.inputs, []
+    given = dict(zip(cells.schema.names, cells.columns))
+    for field in schema:
+        variable, column = table.variables[field.name], given.get(field.name)
+        style = variable.report.styles[place]
+        if len(inputs) > 1 and field.name == next(reversed(table.columns)):
+            column = pa.repeat(file_levels(inputs)[place], len(cells))
+        elif column is None:
+            column = pa.nulls(len(cells))
+        elif not typed and variable.form == "number" and (style != PLAIN or field.type != pa.string()):
+            values = parse(column, Parser("number", style)).values
+            numbers = pa.array(values, mask=np.isnan(values))
+            column = pc.coalesce(as_text(numbers), column) if field.type == pa.string() else numbers
+        elif not typed:
+            column = pc.if_else(pc.equal(column, ""), None, column)
+        columns.append(as_text(column) if field.type == pa.string() else column.cast(field.type))
+    return pa.RecordBatch.from_arrays(columns, schema=schema)
