@@ -10,6 +10,7 @@ from iec_tui.arrays import Floats
 from iec_tui.data.chunk import Chunk
 from iec_tui.data.space import Space, bulk_range
 from iec_tui.display import number
+from iec_tui.errors import IecError
 
 _MARGIN = 0.03
 
@@ -93,6 +94,19 @@ class Projection:
         elif offset:
             terms.append(f"{'-' if offset < 0 else '+'} {f'{abs(offset):.17g}' if exact else number(abs(offset))}")
         return " ".join(terms).removeprefix("+ ")
+
+    def steered(self, place: int, axis: int | None, by: float = 0.0) -> "Projection":
+        """With one variable's loading on `axis` moved `by` so much, or with the variable taken out if `axis` is None."""
+        loadings = self.loadings
+        if axis is None:
+            loadings[:, place] = 0
+        else:
+            loadings[axis, place] = 0 if abs(loadings[axis, place] + by) < abs(by) / 2 else loadings[axis, place] + by
+        if not loadings.any(axis=1).all():
+            raise IecError(
+                f"'{self.space.names[place]}' is all that an axis has left", "Turn another variable up first"
+            )
+        return Projection(self.space, unit_rows(loadings / self.space.spreads))
 
     def carried_to(self, space: Space) -> Floats | None:
         """The axes in another space, or None if one of them has no variable left there."""

@@ -91,7 +91,9 @@ def _describe(options: Namespace) -> None:
 def _export(options: Namespace) -> None:
     request = _request(options)
     if (saved := _saved(request, options.resume, needed=True)) is None:
-        raise IecError("There is no saved exploration of this table", f"Run `iec-tui {input_words(request.origin)}` first")
+        raise IecError(
+            "There is no saved exploration of this table", f"Run `iec-tui {input_words(request.origin)}` first"
+        )
     check_same_data(request.origin, saved)
     snapshot = request.explore(request.read(saved), saved).snapshot
     subject = exporting.Subject.of_panel(snapshot, options.panel and options.panel - 1, options.partition)
@@ -99,7 +101,13 @@ def _export(options: Namespace) -> None:
 
 
 def _apply(options: Namespace) -> None:
-    _say([exporting.apply(Path(options.model), _request(options).origin, Path(options.output).expanduser(), options.force)])
+    _say(
+        [
+            exporting.apply(
+                Path(options.model), _request(options).origin, Path(options.output).expanduser(), options.force
+            )
+        ]
+    )
 
 
 def _list_saved(options: Namespace) -> None:
@@ -146,7 +154,9 @@ def _inputs(options: Namespace) -> tuple[Input, ...]:
 
 def _request(options: Namespace) -> Request:
     given, kinds = vars(options), dict(options.kind or ())
-    overrides = {name: given[name] for name in ("delimiter", "header", "decimal", "dates", "encoding", "sheet", "missing")}
+    overrides = {
+        name: given[name] for name in ("delimiter", "header", "decimal", "dates", "encoding", "sheet", "missing")
+    }
     reading = reading_of(kinds=kinds, **overrides)
     origin = origin_of(_inputs(options), reading, options.threads, options.scheduler, not options.no_cache)
     choices = choices_of(given.get("label"), given.get("columns"), given.get("exclude"), kinds)
@@ -171,7 +181,10 @@ def _notes_on(table: Table) -> list[str]:
     by_code: dict[str, list[str]] = {}
     for name, code in table.suspected_codes.items():
         by_code.setdefault(exact(code), []).append(name)
-    suspicions = [f"{code} looks like a code for missing in {listed(names, 3)} (--missing {code})" for code, names in by_code.items()]
+    suspicions = [
+        f"{code} looks like a code for missing in {listed(names, 3)} (--missing {code})"
+        for code, names in by_code.items()
+    ]
     return [*table.report.notes, *suspicions]
 
 

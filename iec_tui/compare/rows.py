@@ -20,7 +20,7 @@ class InFileOrder:
     partition: Partition
 
     def __call__(self, chunk: Chunk) -> Floats:
-        return np.where(self.partition(chunk), 0.0, np.inf)
+        return np.where(self.partition(chunk), chunk.row_numbers(), np.inf)
 
 
 @dataclass(frozen=True, eq=False)

@@ -85,7 +85,9 @@ def _best_tests(sample: Chunk, inside: Mask, variables: Sequence[Variable]) -> l
         passing = np.logical_and.reduce([np.ones(len(rows), bool), *(test.passes for test in others)])
         cuts = [_best_cut(column, good * passing, bad * passing, good.sum()) for column in columns]
         best = max(range(len(cuts)), key=lambda place: cuts[place][0], default=None)
-        return (0, None) if best is None or not cuts[best][0] else (cuts[best][0], _test(columns[best], *cuts[best][1:]))
+        return (
+            (0, None) if best is None or not cuts[best][0] else (cuts[best][0], _test(columns[best], *cuts[best][1:]))
+        )
 
     tests, score = list[_Test](), 0.0
     while len(tests) < MAX_CONDITIONS:
@@ -107,7 +109,10 @@ def _column(variable: Variable, chunk: Chunk, good: Floats, bad: Floats) -> _Col
         purity = np.bincount(groups, good, size) / (np.bincount(groups, good + bad, size) + 1)
         order = np.argsort(-purity[1:], kind="stable")
         values = np.append(np.nan, np.argsort(order))[groups]
-        levels = [sql.literal(v) if isinstance(v := variable.levels[place], str) else exact(v) for place in order[:_MOST_LEVELS]]
+        levels = [
+            sql.literal(v) if isinstance(v := variable.levels[place], str) else exact(v)
+            for place in order[:_MOST_LEVELS]
+        ]
     return _Column(variable, values, np.argsort(values)[: np.count_nonzero(~np.isnan(values))], levels)
 
 
@@ -134,7 +139,9 @@ def _test(column: _Column, place: int, keep_above: bool) -> _Test:
         choice = f"= {levels[0]}" if len(levels) == 1 else f"IN ({', '.join(sorted(levels))})"
         return _Test(name, f"{name_in_sql(name)} {choice}", column.values <= ordered[place])
     slack, finite = len(ordered) // 2000, ordered[np.isfinite(ordered)]
-    low, high = np.clip(ordered[np.clip([place - slack, place + 1 + slack], 0, len(ordered) - 1)], finite[0], finite[-1])
+    low, high = np.clip(
+        ordered[np.clip([place - slack, place + 1 + slack], 0, len(ordered) - 1)], finite[0], finite[-1]
+    )
     cut = _roundest(float(low), float(high))
     passes = column.values > cut if keep_above else column.values <= cut
     return _Test(name, f"{name_in_sql(name)} {'>' if keep_above else '<='} {exact(cut)}", passes)

@@ -192,7 +192,15 @@ def _rank(value: float) -> np.uint64:
 
 @kernel
 def _split(
-    values: Floats, codes: Codes, rows: Ints, bins: Ints, lows: Floats, highs: Floats, splits: int, counts: Ints, ends: Floats
+    values: Floats,
+    codes: Codes,
+    rows: Ints,
+    bins: Ints,
+    lows: Floats,
+    highs: Floats,
+    splits: int,
+    counts: Ints,
+    ends: Floats,
 ) -> None:
     """Count in even steps of rank among floats, so that a few rounds part even values one ulp apart."""
     for place in range(len(rows)):

@@ -51,5 +51,7 @@ def _connection() -> "duckdb.DuckDBPyConnection":
 
     if not hasattr(_local, "connection"):
         _local.connection = duckdb.connect(config=_SEALED)
-        _local.connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false; SET lock_configuration = true")
+        _local.connection.execute(
+            "SET TimeZone = 'UTC'; SET enable_progress_bar = false; SET lock_configuration = true"
+        )
     return _local.connection

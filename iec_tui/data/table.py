@@ -65,7 +65,11 @@ class Table:
     @cached_property
     def stages(self) -> tuple["Table", ...]:
         """What to show in turn: the sample first, unless all the rows take no time either."""
-        quick = self.n_rows == len(self.sample) or (self.n_rows * len(self.columns) <= _QUICK_CELLS and len(self.pieces) == 1)
+        quick = (
+            self.is_sample
+            or self.n_rows == len(self.sample)
+            or (self.n_rows * len(self.columns) <= _QUICK_CELLS and len(self.pieces) == 1)
+        )
         return (self,) if quick else (replace(self, is_sample=True), self)
 
     @cached_property

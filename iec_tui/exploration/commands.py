@@ -1,5 +1,6 @@
 """The command lines that lead back to an exploration."""
 
+import re
 import shlex
 from pathlib import Path
 
@@ -16,6 +17,12 @@ def input_words(origin: Origin, bare_names: bool = False) -> str:
         elif given.identity:
             words.append("-" if given.spool else Path(given.name).name if bare_names else given.name)
     return shlex.join(words)
+
+
+def stem_for(origin: Origin) -> str:
+    """What to call the files that are made from a table."""
+    name = Path(origin.inputs[0].name.removeprefix("--demo ")).name.partition(".")[0]
+    return re.sub(r"[^\w-]+", "-", name).strip("-") or "table"
 
 
 def command_for(snapshot: Snapshot, bare_names: bool = False) -> str:

@@ -159,13 +159,21 @@ class Exploration:
 
     # Partitions and variables
 
-    def use(self, partitioning: Partitioning | None, highlight: str | None = None, instead_of: Partitioning | None = None) -> None:
+    def use(
+        self, partitioning: Partitioning | None, highlight: str | None = None, instead_of: Partitioning | None = None
+    ) -> None:
         """Colour the panels by `partitioning`, or by the label again if it is None, and keep it for later."""
         kept = [old for old in self.state.setup.kept if old not in (instead_of, partitioning)]
         if highlight is not None and partitioning:
             partitioning.index(highlight)
         chosen = None if partitioning is self.snapshot.label else partitioning
-        self._set_up(replace(self.state.setup, kept=(*kept, *filter(None, [chosen])), chosen=chosen, highlight=highlight))
+        self._set_up(
+            replace(self.state.setup, kept=(*kept, *filter(None, [chosen])), chosen=chosen, highlight=highlight)
+        )
+
+    def highlight(self, name: str | None) -> None:
+        """Show one partition of whatever colours the panels against the rest in grey."""
+        self._become(replace(self.state, setup=replace(self.state.setup, highlight=name)))
 
     def rename(self, partition: Partition, name: str) -> Partitioning:
         """Taking the name of another partition merges the two."""
@@ -196,15 +204,14 @@ class Exploration:
             raise IecError("These are all the rows", "Drill into a partition from the table first")
         self._become(replace(self.state, scope_place=self.state.scope.outer))
 
-    def choose(self, choices: Choices) -> None:
-        """Change the variables. Panels already bred stay as they are; the next ones use the new variables."""
-        setup = replace(self.state.setup, choices=choices)
-        self._set_up(replace(setup, chosen=None, highlight=None) if choices.label != self._whole.choices.label else setup)
-
-    def read_again(self, reading: Reading) -> None:
-        if self._whole.is_preview:
+    def choose(self, choices: Choices, reading: Reading | None = None) -> None:
+        """Change the variables, reading the file again if `reading` is given. Panels already bred stay as they are."""
+        if reading and self._whole.is_preview:
             raise IecError("The file is still being read", "Try again when that is done")
-        self._set_up(self.state.setup, read_table(replace(self._whole.origin, reading=reading)))
+        setup = replace(self.state.setup, choices=choices)
+        if choices.label != self._whole.choices.label:
+            setup = replace(setup, chosen=None, highlight=None)
+        self._set_up(setup, reading and read_table(replace(self._whole.origin, reading=reading)))
 
     def undo(self) -> None:
         """Take back the last change to the partitions or the variables."""
@@ -274,7 +281,9 @@ class Exploration:
         with serial_blas():
             if state.mode == "clusters":
                 shared = state.scope.shared or pointing.principal_view(bench)
-                state = replace(state.with_scope(replace(state.scope, shared=shared)), k=state.k or bench.distances.suggested_k)
+                state = replace(
+                    state.with_scope(replace(state.scope, shared=shared)), k=state.k or bench.distances.suggested_k
+                )
             return state.with_history(History((generations.first(state, species_of(state, bench)),)))
 
 

@@ -32,7 +32,9 @@ def first(state: State, species: Species) -> Generation:
 def fresh(state: State, species: Species) -> Generation:
     """Nine that owe nothing to the ratings."""
     rng = rng_for(state)
-    children = _randoms(species, POPULATION, rng) if state.paper else species.novel(_seen(state, species), POPULATION, rng)
+    children = (
+        _randoms(species, POPULATION, rng) if state.paper else species.novel(_seen(state, species), POPULATION, rng)
+    )
     return Generation(tuple(species.members(children, state.history.current.members[state.focus])))
 
 

@@ -47,7 +47,8 @@ def check_same_data(origin: Origin, saved: Saved) -> None:
     for given in origin.inputs:
         if (stamp := saved.files.get(given.identity)) and not given.extends(stamp):
             raise IecError(
-                f"{given.name} has changed since it was explored", "Open it again and look, and then repeat this command"
+                f"{given.name} has changed since it was explored",
+                "Open it again and look, and then repeat this command",
             )
 
 

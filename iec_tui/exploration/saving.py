@@ -57,7 +57,11 @@ def read_document(path: Path, kind: str, version: int) -> dict[str, Any]:
         raise IecError(f"Cannot read {path}: {error.strerror}", "Check the path") from error
     except (ValueError, RecursionError):
         document = None
-    if not isinstance(document, dict) or document.pop("format", None) != kind or type(document.get("version")) is not int:
+    if (
+        not isinstance(document, dict)
+        or document.pop("format", None) != kind
+        or type(document.get("version")) is not int
+    ):
         raise IecError(f"{path} is not an {kind}, or is damaged", "Name a file that iec-tui wrote")
     if (found := document.pop("version")) > version:
         raise TooNew(f"{path} is in format {found}, from a newer iec-tui than this one", "Upgrade to open it")

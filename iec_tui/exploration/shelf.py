@@ -60,6 +60,7 @@ class SaveFile:
 
     inputs: Sequence[Input]
     path: Path | None = None
+    written: Snapshot | None = None
     _lock: BinaryIO | None = field(default=None, repr=False)
 
     def claim(self, path: Path) -> bool:
@@ -85,6 +86,7 @@ class SaveFile:
                 self.path = folder / f"{number}.json"
         with atomically(self.path) as file:
             file.write(saving.encoded(snapshot))
+        self.written = snapshot
         return self.path
 
 
@@ -98,7 +100,9 @@ def to_continue(
         if number is None and settings != (seed, paper, sheet or saved.reading.sheet):
             passed_over = True
         elif any(given.stamp != saved.files.get(given.identity) for given in file.inputs):
-            notes.append(f"The data has changed. Going on in a copy of exploration {path.stem}, which is kept as it was")
+            notes.append(
+                f"The data has changed. Going on in a copy of exploration {path.stem}, which is kept as it was"
+            )
             return saved
         elif not file.claim(path):
             notes.append(f"Exploration {path.stem} is open elsewhere, so this goes on in a copy")
@@ -113,13 +117,22 @@ def to_continue(
 
 def state_on(saved: Saved, table: Table, asked: Choices) -> State:
     """The saved state with the choices `asked` for now, if the table still has the columns that it was made of."""
-    used = {name for name, form in saved.forms.items() if name not in table.columns or table.columns[name].form != form}
-    if lost := sorted(used & _columns_in(saved.state)):
-        raise IecError(f"The saved exploration needs {listed(lost)}, which the data no longer has", "Start again with --new")
+    if lost := lost_columns(saved, table):
+        raise IecError(
+            f"The saved exploration needs {listed(lost)}, which the data no longer has", "Start again with --new"
+        )
     setup = saved.state.setup
     choices = merged(setup.choices, asked)
     chosen = setup.chosen if choices.label == setup.choices.label else None
     return replace(saved.state, setup=replace(setup, choices=choices, chosen=chosen))
+
+
+def lost_columns(saved: Saved, table: Table) -> list[str]:
+    """Those that the saved rules read, and that the table now lacks or holds in another form."""
+    changed = {
+        name for name, form in saved.forms.items() if name not in table.columns or table.columns[name].form != form
+    }
+    return sorted(changed & _columns_in(saved.state))
 
 
 def merged(earlier: Choices, asked: Choices) -> Choices:
@@ -137,8 +150,16 @@ def merged(earlier: Choices, asked: Choices) -> Choices:
 def _columns_in(state: State) -> set[str]:
     choices, histories = state.setup.choices, [h for scope in state.scopes for h in scope.histories.values()]
     spaces = {member.rule.space for history in histories for old in history.generations for member in old.members}
-    spaces |= {view.space for view in (*(s.shared for s in state.scopes), *(b.projection for b in state.bookmarks)) if view}
+    spaces |= {
+        view.space for view in (*(s.shared for s in state.scopes), *(b.projection for b in state.bookmarks)) if view
+    }
     partitionings = [*state.setup.kept, *(s.within.partitioning for s in state.scopes if s.within)]
     partitionings += [bookmark.partitioning for bookmark in state.bookmarks if bookmark.partitioning]
-    named = {*filter(None, [choices.label]), *(choices.only or ()), *choices.switched, *choices.kinds, *choices.transforms}
+    named = {
+        *filter(None, [choices.label]),
+        *(choices.only or ()),
+        *choices.switched,
+        *choices.kinds,
+        *choices.transforms,
+    }
     return named.union(*(space.names for space in spaces), *(p.rule.variables for p in partitionings))

@@ -11,7 +11,7 @@ from iec_tui.data.chunk import Chunk
 from iec_tui.data.table import Table
 from iec_tui.exploration.state import State
 from iec_tui.partitions.centres import Centres
-from iec_tui.partitions.making import by_centres, by_clumps, by_column
+from iec_tui.partitions.making import by_clumps, by_column
 from iec_tui.partitions.partitioning import Partitioning
 from iec_tui.projection import Projection, by_weight
 
@@ -83,7 +83,9 @@ class Snapshot:
                 parts = (member.rule, self.colouring, None)
                 panels.append(Panel(*parts, member.origin, rating, self.table, self.whole))
             elif shared:
-                panels.append(Panel(shared, by_centres(member.rule), member.rule, member.origin, rating, self.table, self.whole))
+                panels.append(
+                    Panel(shared, member.clusters, member.rule, member.origin, rating, self.table, self.whole)
+                )
         return tuple(panels)
 
     @property

@@ -1,11 +1,13 @@
 """All that a user has done with a table, as frozen values. These classes are also the saved format."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
 from iec_tui.data.variables import Choices
 from iec_tui.evolution.breeding import ELITE, POPULATION
 from iec_tui.partitions.centres import Centres
+from iec_tui.partitions.making import by_centres
 from iec_tui.partitions.partitioning import Partition, Partitioning
 from iec_tui.projection import Projection, Window
 
@@ -18,6 +20,11 @@ class Member:
     rule: Projection | Centres
     origin: str
 
+    @cached_property
+    def clusters(self) -> Partitioning | None:
+        """Made once, since screens go by identity to know that nothing needs drawing again."""
+        return by_centres(self.rule) if isinstance(self.rule, Centres) else None
+
 
 @dataclass(frozen=True, eq=False)
 class Generation:
@@ -26,7 +33,10 @@ class Generation:
     parent: int | None = None  # The place in the history of the rated generation that it was bred from.
 
     def __post_init__(self) -> None:
-        if not len(self.members) == len(self.fitness) == POPULATION or not 0 <= min(self.fitness) <= max(self.fitness) <= ELITE:
+        if (
+            not len(self.members) == len(self.fitness) == POPULATION
+            or not 0 <= min(self.fitness) <= max(self.fitness) <= ELITE
+        ):
             raise ValueError("a generation is nine panels, each rated from 0 to 10")
 
 

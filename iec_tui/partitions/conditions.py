@@ -72,9 +72,18 @@ def conditions_on(texts: Sequence[str], columns: Mapping[str, Column], whole: se
     return Conditions(tuple(texts), variables, tuple(name for name in variables if name in whole))
 
 
+def split_conditions(text: str) -> list[str]:
+    """The conditions in one typed line, with semicolons between them."""
+    return [part for part in re.findall(r"""(?:[^;'"]|'[^']*'?|"[^"]*"?)+""", text) if part.strip()]
+
+
 def name_in_sql(name: str) -> str:
     """A column's name, quoted only if it needs to be."""
-    return name if re.fullmatch("[A-Za-z_][A-Za-z0-9_]*", name) and name.lower() not in _keywords() else sql.identifier(name)
+    return (
+        name
+        if re.fullmatch("[A-Za-z_][A-Za-z0-9_]*", name) and name.lower() not in _keywords()
+        else sql.identifier(name)
+    )
 
 
 def _aliases(variables: Sequence[str]) -> list[str]:
@@ -111,7 +120,12 @@ def _parsed(condition: str) -> Any:
         raise IecError(f"'{condition}' is not valid SQL: {tree['error_message'].splitlines()[0]}", _HINT)
     [select, *others] = [statement["node"] for statement in tree["statements"]]
     expressions = select.get("select_list", ())
-    if others or len(expressions) != 1 or expressions[0]["alias"] or select | {"select_list": bare["select_list"]} != bare:
+    if (
+        others
+        or len(expressions) != 1
+        or expressions[0]["alias"]
+        or select | {"select_list": bare["select_list"]} != bare
+    ):
         raise IecError(f"'{condition}' is not a single expression", _HINT)
     for node in _nodes(expressions):
         function = node.get("function_name", "+").lower()

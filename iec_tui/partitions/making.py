@@ -91,7 +91,9 @@ def by_centres(rule: Centres, title: str = "clusters") -> Partitioning:
 
 def with_gate(earlier: Partitioning | None, gate: Gate) -> Partitioning:
     """`earlier` with one more gate if it is made of gates, or else the gate against the rest."""
-    gates, names = (earlier.rule.gates, earlier.group_names) if earlier and isinstance(earlier.rule, Gates) else ((), (REST,))
+    gates, names = (
+        (earlier.rule.gates, earlier.group_names) if earlier and isinstance(earlier.rule, Gates) else ((), (REST,))
+    )
     name = next(name for name in _numbered("gate", 2 * len(names))[len(gates) :] if name not in names)
     return Partitioning("gates", Gates((*gates, gate)), (*names[:-1], name, names[-1]))
 
@@ -113,7 +115,9 @@ def _ordered(table: Table, name: str) -> Variable:
 
 
 def _seconds(text: str, is_clock: bool) -> float:
-    moment = datetime.combine(datetime(1970, 1, 1), time.fromisoformat(text)) if is_clock else datetime.fromisoformat(text)
+    moment = (
+        datetime.combine(datetime(1970, 1, 1), time.fromisoformat(text)) if is_clock else datetime.fromisoformat(text)
+    )
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 

@@ -67,7 +67,9 @@ def _chart(
         for x, y, ink in curves:
             colour = styles[ink].color
             marker = plotext.marker("D" if ink == 2 else markers[ink], plotext.pixel(colour.number if colour else None))
-            figure.draw(figure.signal(x.tolist(), np.clip(np.nan_to_num(y / top), 0, 1).tolist(), marker=marker).lines())
+            figure.draw(
+                figure.signal(x.tolist(), np.clip(np.nan_to_num(y / top), 0, 1).tolist(), marker=marker).lines()
+            )
         figure.ruler("x").lim(0, 1).ticks([(value - low) / (high - low) for value in across], [*map(show, across)])
         figure.ruler("y").lim(0, 1).ticks([value / top for value in up], [f"{value * 100:3.3g}%" for value in up])
         return list(Text.from_ansi(figure.build().string()).split())[:height]

@@ -81,7 +81,15 @@ def _count(
         combine(block, weights, offsets, sums)
         for view in range(len(places)):
             kind, tally = layers_of[places[view]], counts[places[view]]
-            _dots(sums[2 * view * BLOCK :], plain if kind < 0 else layers[kind, start:], count, width, height, off_view, dots)
+            _dots(
+                sums[2 * view * BLOCK :],
+                plain if kind < 0 else layers[kind, start:],
+                count,
+                width,
+                height,
+                off_view,
+                dots,
+            )
             for row in range(count):
                 tally[dots[row]] += np.uint32(1)
 

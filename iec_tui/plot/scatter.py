@@ -51,7 +51,9 @@ class Colouring:
         short = shorten(names, max(width // len(names) - 3, 11))
         first = names.index(self.highlight) if self.highlight in names else 0
         for shown, place in enumerate([*range(first, len(names)), *range(first)]):
-            entry = Text.assemble((str(place + 1) if numbered else "●", self.style(place, inks)), f" {short[names[place]]} ")
+            entry = Text.assemble(
+                (str(place + 1) if numbered else "●", self.style(place, inks)), f" {short[names[place]]} "
+            )
             if legend.cell_len + entry.cell_len + 4 * (shown < len(names) - 1) > width:
                 return legend.append(f"+{len(names) - shown}")
             legend.append(entry)
@@ -90,7 +92,11 @@ def render(table: Table, scatters: Sequence[Scatter], width: int, height: int, i
             styles = colouring.layers(inks)[1]
             picture = draw(layers[: len(styles)], inks, styles, colouring.highlight in colouring.partitioning.names)
             for place, middle in middles(table, scatter).items() if scatter.numbered else ():
-                picture.put(*picture.cell_at(view.window.shares(middle)), str(place + 1), colouring.style(place, inks) + REVERSED)
+                picture.put(
+                    *picture.cell_at(view.window.shares(middle)),
+                    str(place + 1),
+                    colouring.style(place, inks) + REVERSED,
+                )
         else:
             picture = draw(layers, inks)
         drawn.append(Drawn(picture, view.window, table.rows_counted, table.rows_counted - int(layers.sum())))

@@ -67,25 +67,37 @@ def ranking_table(
     columns = [_column("variable", [*names.values()]), Column("D", width=4)]
     numbers = [_numbers(difference) for difference in shown] if width >= _ROOMY else []
     trailing = [_column(title, cells) for title, cells in zip(("medians", "n", "p"), zip(*numbers)) if any(cells)]
-    limits = [_column(title, [pair[side] for pair in ends], right=not side) for side, title in enumerate(("min", "max"))]
+    limits = [
+        _column(title, [pair[side] for pair in ends], right=not side) for side, title in enumerate(("min", "max"))
+    ]
     spare = width - sum((column.width or 0) + 1 for column in (*columns, *limits, *trailing)) - 2
     words = [remarks(difference) for difference in shown]
     sides = [ranking.partition] if ranking.against is None else [ranking.partition, ranking.against]
     words_width = max(min(max(map(len, words), default=0), spare * 3 // 5, spare - 10 * len(sides)), 7)
     strip = max(min((spare - words_width) // len(sides) - len(sides) + 1, 60), 4)
-    columns += [Column("differs", width=words_width), limits[0], *(Column(plain(s), width=strip) for s in sides), limits[1]]
+    columns += [
+        Column("differs", width=words_width),
+        limits[0],
+        *(Column(plain(s), width=strip) for s in sides),
+        limits[1],
+    ]
     table = _table([*columns, *trailing])
     for place, difference in enumerate(shown):
         own, others = difference.counts
         strips = [thumbnail(own, others, strip, inks), thumbnail(others, own, strip, inks)][: len(sides)]
         name = Text(names[difference.variable.name], REVERSED if difference is selected else PLAIN)
         cells = [name, Text(f"{difference.distance:.2f}"), plain(words[place]), plain(ends[place][0]), *strips]
-        cells += [plain(ends[place][1]), *(plain(cell) for cell in (numbers[place][: len(trailing)] if numbers else ()))]
+        cells += [
+            plain(ends[place][1]),
+            *(plain(cell) for cell in (numbers[place][: len(trailing)] if numbers else ())),
+        ]
         table.add_row(*cells, style=DIM if difference.is_chance else PLAIN)
     return table
 
 
-def variables_table(data: Data, shown: Sequence[Variable], width: int, inks: Inks, selected: Variable | None = None) -> Table:
+def variables_table(
+    data: Data, shown: Sequence[Variable], width: int, inks: Inks, selected: Variable | None = None
+) -> Table:
     names = shorten(list(data.variables), min(width // 4, 44))
     rows = [
         (
@@ -98,7 +110,9 @@ def variables_table(data: Data, shown: Sequence[Variable], width: int, inks: Ink
         for variable in shown
     ]
     titles = ("variable", "kind", "range", "gaps", "in plots")
-    columns = [_column(title, [row[place] for row in rows], right=title == "gaps") for place, title in enumerate(titles)]
+    columns = [
+        _column(title, [row[place] for row in rows], right=title == "gaps") for place, title in enumerate(titles)
+    ]
     spare = width - sum((column.width or 0) + 1 for column in columns)
     columns[2].width = max((columns[2].width or 0) - max(10 - spare, 0), 8)
     strip = max(min(spare, 32), 10)
@@ -117,7 +131,9 @@ def _table(columns: Sequence[Column]) -> Table:
 
 
 def _column(title: str, cells: Sequence[str], right: bool = False) -> Column:
-    return Column(title, width=max(plain(cell).cell_len for cell in (title, *cells)), justify="right" if right else "left")
+    return Column(
+        title, width=max(plain(cell).cell_len for cell in (title, *cells)), justify="right" if right else "left"
+    )
 
 
 def _ends(difference: Difference, most: int) -> tuple[str, str]:

@@ -11,7 +11,9 @@ _BARS = "▁▂▃▄▅▆▇█"
 
 def resized(counts: Ints, width: int) -> Floats:
     """Rows per bin, averaged over `width` equal stretches of the bins."""
-    running = np.interp(np.linspace(0, len(counts), width + 1), np.arange(len(counts) + 1), np.append(0, np.cumsum(counts)))
+    running = np.interp(
+        np.linspace(0, len(counts), width + 1), np.arange(len(counts) + 1), np.append(0, np.cumsum(counts))
+    )
     return np.where(np.diff(running) > 1e-9, np.diff(running), 0)
 
 

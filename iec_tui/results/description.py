@@ -56,7 +56,12 @@ class Description:
     def markdown(self) -> str:
         lines = []
         for ranking in self:
-            lines += [f"## {_escaped(heading(ranking))}", "", "| variable | D | differs | details |", "|---|---|---|---|"]
+            lines += [
+                f"## {_escaped(heading(ranking))}",
+                "",
+                "| variable | D | differs | details |",
+                "|---|---|---|---|",
+            ]
             for d in ranking.differences:
                 cells = (_escaped(d.variable.name), f"{d.distance:.2f}", _escaped(remarks(d)), _escaped(details(d)))
                 lines.append(f"| {' | '.join(cells)} |")

@@ -21,7 +21,9 @@ from iec_tui.results.model import model_of, read_model
 from iec_tui.results.report import report_of
 from iec_tui.results.rows import check_unchanged, write_csv, write_parquet
 
-KINDS = ".csv or .parquet for rows, .json for the model, .png or .svg for a figure, .html for a report, .md for rankings"
+KINDS = (
+    ".csv or .parquet for rows, .json for the model, .png or .svg for a figure, .html for a report, .md for rankings"
+)
 _ROW_WRITERS = {".csv": write_csv, ".parquet": write_parquet}
 
 

@@ -39,7 +39,9 @@ def write_figure(table: Table, scatter: Scatter, kind: str, file: BinaryIO) -> N
             down, across = np.nonzero(raster.strength)
             x, y = window.points(np.c_[(across + 0.5) / width, 1 - (down + 0.5) / height]).T
             size = np.clip(6000 / table.n_rows, 1.5, 20)
-            plot.scatter(x, y, size, colours[raster.inks[down, across]], alpha=0.75, linewidths=0, rasterized=len(x) > 5000)
+            plot.scatter(
+                x, y, size, colours[raster.inks[down, across]], alpha=0.75, linewidths=0, rasterized=len(x) > 5000
+            )
         else:
             image = colours[raster.inks]
             image[..., 3] = np.where(raster.strength > 0, 0.25 + 0.75 * raster.strength, 0)

@@ -28,7 +28,9 @@ def ranking_table(ranking: Ranking, most: int = 30) -> str:
 
 def _row(difference: Difference) -> str:
     variable = difference.variable
-    ends = ["" if variable.kind == "category" else variable.show(end) for end in (variable.facts.low, variable.facts.high)]
+    ends = [
+        "" if variable.kind == "category" else variable.show(end) for end in (variable.facts.low, variable.facts.high)
+    ]
     cells = [text(variable.name), f"{difference.distance:.2f}", text(remarks(difference)), text(ends[0])]
     cells += [_thumbnail(*difference.counts), text(ends[1]), text(details(difference))]
     faded = ' style="opacity:.55"' if difference.is_chance else ""

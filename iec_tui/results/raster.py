@@ -39,4 +39,6 @@ def legend_of(scatter: Scatter, most: int = 20) -> list[tuple[str, str]]:
     """Names with their colours."""
     if not (colouring := scatter.colouring):
         return []
-    return [(name, hex_of(colouring.style(place, Inks()))) for place, name in enumerate(colouring.partitioning.names[:most])]
+    return [
+        (name, hex_of(colouring.style(place, Inks()))) for place, name in enumerate(colouring.partitioning.names[:most])
+    ]

@@ -10,6 +10,7 @@ from iec_tui.data.table import Table
 from iec_tui.display import counted
 from iec_tui.exploration.commands import command_for
 from iec_tui.exploration.snapshot import Snapshot
+from iec_tui.exploration.state import Bookmark
 from iec_tui.partitions.partitioning import Partitioning
 from iec_tui.plot import axes as scales
 from iec_tui.plot.scatter import Colouring, Scatter
@@ -32,13 +33,14 @@ code { background: #f3f3f3; padding: 1px 4px; overflow-wrap: anywhere } small, f
 """
 
 
+def scatter_of(mark: Bookmark) -> Scatter:
+    return Scatter(mark.projection, mark.partitioning and Colouring(mark.partitioning), mark.window)
+
+
 def report_of(snapshot: Snapshot, scatter: Scatter, partitioning: Partitioning) -> str:
     table, title = snapshot.table, text(snapshot.whole.origin.title)
     inside = "".join(f", inside {text(partition.name)}" for partition in snapshot.state.drilled)
-    views = [
-        (mark.name, Scatter(mark.projection, mark.partitioning and Colouring(mark.partitioning), mark.window))
-        for mark in snapshot.state.bookmarks
-    ]
+    views = [(mark.name, scatter_of(mark)) for mark in snapshot.state.bookmarks]
     if all(view.projection is not scatter.projection or view.colouring != scatter.colouring for _, view in views):
         views.insert(0, ("The view at export", scatter))
     parts = [
@@ -61,7 +63,9 @@ def _figure(table: Table, scatter: Scatter) -> str:
     shades, shapes = np.ceil(raster.strength * 4).astype(int), []
     for ink, colour in enumerate(raster.colours):
         for shade in range(1, 5):
-            if dots := "".join(f"M{x} {y}h0" for y, x in np.argwhere((raster.inks == ink) & (shades == shade)).tolist()):
+            if dots := "".join(
+                f"M{x} {y}h0" for y, x in np.argwhere((raster.inks == ink) & (shades == shade)).tolist()
+            ):
                 shapes.append(f'<path d="{dots}" stroke="{colour}" stroke-opacity="{0.2 + 0.2 * shade:.1f}"/>')
     labels = [
         f'<text x="{(place - window.left) / window.size[0] * _WIDTH:.1f}" y="{_HEIGHT + 9}" text-anchor="middle">{label}</text>'
@@ -94,7 +98,9 @@ def _partitions(table: Table, partitioning: Partitioning) -> Sequence[str]:
         "more than chance would make them.</small></p>"
     ]
     if partitioning.is_fitted:
-        parts.append("<p><small>These partitions were drawn from the same variables, so D describes them but proves nothing.</small></p>")
+        parts.append(
+            "<p><small>These partitions were drawn from the same variables, so D describes them but proves nothing.</small></p>"
+        )
     for name in names:
         ranking = rankings[name]
         size = f"{counted(ranking.sizes[0], 'row')}, {ranking.sizes[0] / table.n_rows:.1%}"
@@ -111,7 +117,8 @@ def _partitions(table: Table, partitioning: Partitioning) -> Sequence[str]:
 def _reproduction(snapshot: Snapshot) -> Sequence[str]:
     state, whole = snapshot.state, snapshot.whole
     steps = [
-        f"generation {place}: " + ", ".join(f"panel {key} rated {rating}" for key, rating in enumerate(old.fitness, 1) if rating)
+        f"generation {place}: "
+        + ", ".join(f"panel {key} rated {rating}" for key, rating in enumerate(old.fitness, 1) if rating)
         for place, old in enumerate(state.history.generations)
         if any(old.fitness)
     ]

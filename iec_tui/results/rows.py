@@ -72,7 +72,9 @@ def _rows(table: Table, model: Model, only: str | None, as_numbers: bool) -> tup
     def batches() -> Iterator[pa.RecordBatch]:
         added, done = _Added(table.runner.map(partial(_results, model), table.pieces)), 0
         for place, source in enumerate(sources):
-            for cells in table.origin.threads.map(partial(_conformed, table, kept, place, source.typed), source.batches()):
+            for cells in table.origin.threads.map(
+                partial(_conformed, table, kept, place, source.typed), source.batches()
+            ):
                 if not len(cells):
                     continue
                 rows = pa.RecordBatch.from_arrays([*cells.columns, *added.take(len(cells)).columns], schema=schema)
@@ -127,7 +129,9 @@ def _schema(table: Table, sources: list[Source], as_numbers: bool) -> pa.Schema:
             whole = facts.whole and not facts.infinite and not table.origin.reading.missing
             kinds.append(pa.string() if not lossless else pa.int64() if whole else pa.float64())
         try:
-            fields.append(pa.unify_schemas([pa.schema([(name, kind)]) for kind in kinds], promote_options="permissive")[0])
+            fields.append(
+                pa.unify_schemas([pa.schema([(name, kind)]) for kind in kinds], promote_options="permissive")[0]
+            )
         except pa.ArrowException:
             fields.append(pa.field(name, pa.string()))
     return pa.schema([field for field in fields if field.name not in ADDED.names])

@@ -66,7 +66,9 @@ def _telling_directions(terrain: Terrain, runner: Runner, rng: np.random.Generat
     pool = np.vstack([*(directions.T for directions in found), ends.T, own])
     values = pool.astype(np.float32) @ white
     valleys = valleys_along(values)
-    oddness = (values * values * values).mean(axis=1) ** 2 / 12 + 30 * (np.exp(-values * values / 2).mean(1) - 0.5**0.5) ** 2
+    oddness = (values * values * values).mean(axis=1) ** 2 / 12 + 30 * (
+        np.exp(-values * values / 2).mean(1) - 0.5**0.5
+    ) ** 2
     kept: list[int] = []
     for place in np.argsort(-(10 * valleys + np.minimum(oddness, 0.05) + oddness / 100)):
         if len(kept) < _DIRECTIONS and all(abs(pool[place] @ pool[other]) < 0.85 for other in kept):

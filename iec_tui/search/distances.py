@@ -110,7 +110,9 @@ class DistanceSearch:
         trial, fit = self._trial(child, k)
         trials = [trial]
         for _ in range(rounds):
-            within = np.maximum(((self.points - fit.centres.T.astype(np.float32)[:, fit.labels]) ** 2).mean(axis=1), 1e-3)
+            within = np.maximum(
+                ((self.points - fit.centres.T.astype(np.float32)[:, fit.labels]) ** 2).mean(axis=1), 1e-3
+            )
             relevant = self._relevant(trial.child.genes, fit)
             between = np.maximum(self.points.var(axis=1) - within, 0)
             options = [self.genome.repair(relevant * weights) for weights in (between / within, 1 / within)]

@@ -143,7 +143,9 @@ class ViewSearch:
         others = [draws[place] for place in rng.permutation(len(draws))[:12]]
         steps = [tilted(verdicts[-1].favourite, step / 2, rng) for _ in range(8)]
         key = np.argmax(verdicts[-1].fitness) + 1
-        return [Candidate(p, "your ratings") for p in (guess, *others)] + [Candidate(p, f"step from {key}") for p in steps]
+        return [Candidate(p, "your ratings") for p in (guess, *others)] + [
+            Candidate(p, f"step from {key}") for p in steps
+        ]
 
     def _unlike(self, seen: Sequence[Floats], count: int, rng: np.random.Generator) -> list[Floats]:
         pool = [Candidate(random_plane(self.terrain.size, rng), "", 1.0) for _ in range(20 * count)]

@@ -65,7 +65,9 @@ def ingest(
         plans = _agreed(plans, tallies)
         columns = _columns(plans, file_column, reading)
         levels = file_levels(inputs)
-        parts = [Part(*pair, {file_column: level} if file_column else {}) for *pair, level in zip(inputs, plans, levels)]
+        parts = [
+            Part(*pair, {file_column: level} if file_column else {}) for *pair, level in zip(inputs, plans, levels)
+        ]
         if cluster and folder:
             results = []
             for result in cluster.map(partial(_read_remotely, columns, folder), parts):

@@ -29,7 +29,9 @@ class NumberStyle:
                 return cells.cast(pa.float64())
         if self.unit:
             unit = re.escape(self.unit)
-            cells = pc.replace_substring_regex(cells, rf"\s*{unit}\s*" if self.unit in _CURRENCY else rf"\s*{unit}$", "")
+            cells = pc.replace_substring_regex(
+                cells, rf"\s*{unit}\s*" if self.unit in _CURRENCY else rf"\s*{unit}$", ""
+            )
         values = self._cast(cells)
         if values.null_count > cells.null_count:
             cells = pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "−", "-")

@@ -177,4 +177,6 @@ class JsonLines:
         if len(keys) > MAX_COLUMNS:
             raise IecError(f"It has over {MAX_COLUMNS:,} different keys", "Keep fewer")
         columns = [[cell if type(cell := row.get(key)) is str else _cell_text(cell) for row in rows] for key in keys]
-        return Batch(pa.record_batch([pa.array(column, pa.string()) for column in columns], keys), lines.share, oddities)
+        return Batch(
+            pa.record_batch([pa.array(column, pa.string()) for column in columns], keys), lines.share, oddities
+        )

@@ -1,0 +1,109 @@
+"""The command without a name: open the app, and on quitting say where things stand."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+
+from iec_tui.data.table import Table
+from iec_tui.display import counted, listed, printable
+from iec_tui.errors import IecError
+from iec_tui.exploration import shelf
+from iec_tui.exploration.commands import input_words, stem_for
+from iec_tui.exploration.exploration import Exploration
+from iec_tui.exploration.opening import Request
+from iec_tui.exploration.saving import Saved
+from iec_tui.partitions.conditions import Conditions
+from iec_tui.partitions.making import by_conditions
+from iec_tui.plot.inks import Glyphs
+from iec_tui.tui.arrival import Arrival
+from iec_tui.tui.desk import Desk
+from iec_tui.tui.launch import run_app, terminal
+
+
+def explore(request: Request, new: bool, number: int | None, where: Sequence[str] | None, glyphs: Glyphs | None) -> int:
+    file, notes, failures = shelf.SaveFile(request.origin.inputs), list[str](), list[IecError]()
+    saved = (
+        None
+        if new
+        else shelf.to_continue(file, request.seed, request.paper, request.origin.reading.sheet, number, notes)
+    )
+    arrival = Arrival(lambda on_preview: request.read(saved, on_preview))
+
+    def the_rest() -> Iterator[Table | IecError]:
+        arrival.resume()
+        try:
+            yield from arrival.tables()
+        except IecError as error:
+            yield error
+
+    def prepare(desk: Desk) -> None:
+        def arrived(whole: Table | IecError) -> None:
+            if isinstance(whole, IecError):
+                failures.append(whole)
+                desk.host.exit()
+            else:
+                desk.workers.change(
+                    lambda run: run.adopt(whole), lambda _: _tell_notes(desk, run.snapshot.whole, preview)
+                )
+
+        for note in notes:
+            desk.tell(note)
+        if (preview := run.snapshot.whole).is_preview:
+            desk.once_drawn(lambda: desk.workers.look("reading", None, the_rest, arrived))
+
+    with ExitStack() as stack:
+        stack.callback(file.release)
+        stack.callback(arrival.stop)
+        run = _opened(request, arrival, saved, file, notes)
+        chosen = run.state.setup.chosen
+        if where and not (chosen and isinstance(chosen.rule, Conditions) and list(chosen.rule.conditions) == where):
+            run.use(by_conditions(run.table, where))
+        with terminal():
+            code = run_app(run, glyphs, file.write, prepare)
+        if failures:
+            raise failures[0]
+        print("\n".join(map(printable, _farewell(run, file))))
+        return code
+
+
+def _opened(
+    request: Request, arrival: Arrival, saved: Saved | None, file: shelf.SaveFile, notes: list[str]
+) -> Exploration:
+    """On the preview if that will do, and otherwise on the whole table."""
+    for table in arrival.tables():
+        if saved and not table.is_preview and (lost := shelf.lost_columns(saved, table)):
+            notes[:] = [f"Started a new exploration: the saved one, which is kept, needs {listed(lost)} as it was"]
+            saved = None
+            file.release()
+        try:
+            return request.explore(table, saved)
+        except IecError:
+            if not table.is_preview or (saved is None and not _is_worth_waiting(request, table)):
+                raise
+    raise AssertionError("the last table is never a preview")
+
+
+def _is_worth_waiting(request: Request, preview: Table) -> bool:
+    """A misspelt column should be refused now, and not after a long read."""
+    choices = request.choices
+    named = {*filter(None, [choices.label]), *(choices.only or ()), *choices.switched}
+    return len(request.origin.inputs) > 1 or named <= set(preview.columns)
+
+
+def _tell_notes(desk: Desk, whole: Table, preview: Table) -> None:
+    for note in whole.report.notes:
+        if note not in preview.report.notes:
+            desk.tell(f"Reading: {note}")
+
+
+def _farewell(run: Exploration, file: shelf.SaveFile) -> list[str]:
+    state, panel, origin = run.state, run.snapshot.focused, run.table.origin
+    found = f"Generation {run.generation}, panel {state.focus + 1}: mostly {listed(list(panel.heaviest)[:3])}"
+    names = panel.partitioning.names
+    lines = [found + (f"; {counted(len(names), 'partition')} ({listed(names)})" if len(names) > 1 else "")]
+    if file.path is None or file.written is not run.snapshot:
+        return [*lines, "It could not be saved. Set XDG_STATE_HOME to a writable folder with space."]
+    return [
+        *lines,
+        f"Saved in {file.path}; the same command resumes it.",
+        f"To export: iec-tui export {input_words(origin)} -o {stem_for(origin)}-report.html",
+    ]

@@ -1,0 +1,94 @@
+"""Starting the app on a terminal, and never outliving that terminal."""
+
+import locale
+import os
+import select
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+from iec_tui.errors import IecError
+from iec_tui.exploration.exploration import Exploration
+from iec_tui.exploration.snapshot import Snapshot
+from iec_tui.plot.inks import Glyphs
+from iec_tui.tui.app import IecApp
+from iec_tui.tui.desk import Desk
+
+_HUNG_UP = 128 + signal.SIGHUP
+
+
+@contextmanager
+def terminal() -> Iterator[None]:
+    """Make the terminal the place where Textual reads keys and draws, even if data was piped in."""
+    with ExitStack() as stack:
+        screen = next((stream for stream in (1, 2) if os.isatty(stream)), None)
+        try:
+            keys = os.dup(0) if os.isatty(0) else os.open("/dev/tty", os.O_RDONLY)
+            stack.callback(os.close, keys)
+        except OSError:
+            screen = None
+        if screen is None or os.environ.get("TERM") == "dumb":
+            raise IecError("The app needs a terminal", "Over SSH use `ssh -t`; `iec-tui describe` works without one")
+        for target, source in ((0, keys), (2, screen)):
+            if not os.isatty(target):
+                original = os.dup(target)
+                stack.callback(os.close, original)
+                stack.callback(os.dup2, original, target)
+                os.dup2(source, target)
+        yield
+
+
+def run_app(
+    run: Exploration,
+    glyphs: Glyphs | None = None,
+    save: Callable[[Snapshot], object] | None = None,
+    prepare: Callable[[Desk], object] | None = None,
+) -> int:
+    """Run until the user quits, within `terminal()`. Returns an exit code."""
+    app = IecApp(run, glyphs or ("braille" if "utf" in locale.getpreferredencoding().lower() else "ascii"), save)
+    if prepare:
+        prepare(app.desk)
+    with _ending_with_terminal(app):
+        try:
+            app.run()
+        finally:
+            app.desk.workers.stop()
+    return app.return_code or 0
+
+
+@contextmanager
+def _ending_with_terminal(app: IecApp) -> Iterator[None]:
+    """With SIGHUP ignored, a closed terminal shows only as a hang-up on its descriptor."""
+    stop, stopper = os.pipe()
+
+    def hang_up(*_: object) -> None:
+        app.desk.workers.stop()
+        os._exit(_HUNG_UP)  # Restoring a terminal that is gone would only fail or block.
+
+    def watch() -> None:
+        poll = select.poll()
+        poll.register(0, select.POLLHUP)
+        poll.register(stop, select.POLLIN)
+        if all(descriptor == 0 for descriptor, _ in poll.poll()):
+            hang_up()
+
+    def terminate(number: int, _: object) -> None:
+        threading.Thread(target=app.post, args=(lambda: app.exit(return_code=128 + number),)).start()
+
+    watcher, earlier = threading.Thread(target=watch, daemon=True), {}
+    watcher.start()
+    if threading.current_thread() is threading.main_thread():
+        earlier = {
+            n: signal.signal(n, terminate)
+            for n in (signal.SIGHUP, signal.SIGTERM)
+            if signal.getsignal(n) is not signal.SIG_IGN
+        }
+    try:
+        yield
+    finally:
+        os.close(stopper)
+        watcher.join()
+        os.close(stop)
+        for number, handler in earlier.items():
+            signal.signal(number, handler)

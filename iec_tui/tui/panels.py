@@ -1,0 +1,53 @@
+"""The frame around a panel, which says what it is and how it is rated."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from rich.cells import cell_len
+
+from iec_tui.display import shorten
+from iec_tui.evolution.breeding import ELITE
+from iec_tui.exploration.snapshot import Panel
+from iec_tui.plot.inks import BEST, BOLD, GOOD, PLAIN, REVERSED, Inks
+from iec_tui.plot.picture import Line
+from iec_tui.tui.lines import boxed, line_of, spread
+
+_LIGHT, _HEAVY = "┌┐└┘─│", "┏┓┗┛━┃"
+_NAMED = 4
+
+
+def framed(
+    key: int, panel: Panel, picture: Sequence[Line], off_view: int, focused: bool, width: int, height: int, inks: Inks
+) -> list[Line]:
+    """Lines two wider and two taller than the picture. The rating is spelled out, since colour may be absent."""
+    top_left, top_right, bottom_left, bottom_right, across, down = _HEAVY if focused else _LIGHT
+    style = BEST if panel.rating == ELITE else GOOD if panel.rating else PLAIN if focused else inks.grey
+    title = line_of((str(key), REVERSED if focused else BOLD), f" {panel.origin} ")
+    rating = line_of((f" rated {panel.rating}", style)) if panel.rating else []
+    lost = f" {off_view:,} off" + " view" * (width > 40) if off_view else ""
+    side = line_of((down, style))
+    return [
+        [*line_of((top_left, style)), *spread(title, rating, width, across, style), *line_of((top_right, style))],
+        *([*side, *line, *side] for line in boxed(picture, width, height)),
+        [
+            *line_of((bottom_left, style)),
+            *spread(line_of(_heaviest(panel, width - len(lost))), line_of((lost, inks.grey)), width, across, style),
+            *line_of((bottom_right, style)),
+        ],
+    ]
+
+
+def _heaviest(panel: Panel, width: int) -> str:
+    """The few variables that weigh most, with their weights for a distance."""
+    space = panel.clusters.space if panel.clusters else panel.projection.space
+    heaviest, parts = list(panel.heaviest.items())[:_NAMED], list[str]()
+    short = _short_names(space.names, max(width // 2 - (5 if panel.clusters else 1), 8))
+    for name, weight in heaviest:
+        part = short[name] + (f" {weight:.2f}".replace(" 0.", " .") if panel.clusters else "")
+        if weight < 0.02 * heaviest[0][1] or (parts and cell_len(", ".join([*parts, part])) > width):
+            break
+        parts.append(part)
+    return ", ".join(parts)
+
+
+_short_names = lru_cache(maxsize=32)(shorten)

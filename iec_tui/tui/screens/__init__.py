@@ -1,0 +1,1 @@
+"""Each screen turns keys into calls, and the latest results into lines."""
