@@ -14,6 +14,7 @@ from iec_tui.evolution.breeding import POPULATION
 from iec_tui.exploration import saving, shelf
 from iec_tui.exploration.exploration import Exploration
 from iec_tui.exploration.opening import Request
+from iec_tui.files import user_path
 from iec_tui.partitions import making
 from iec_tui.partitions.partitioning import Partition, Partitioning
 from iec_tui.results import export as exporting
@@ -113,25 +114,25 @@ def export(
 ) -> None:
     """Write the rows, model, figure, report or rankings of a panel, by default the focused one, or a description."""
     if isinstance(run, Description):
-        exporting.export_ranking(run, Path(path), overwrite)
+        exporting.export_ranking(run, user_path(path), overwrite)
     elif panel is not None and panel not in range(POPULATION):
         raise IecError(f"There is no panel {panel}", f"Give 0 to {POPULATION - 1}")
     else:
-        exporting.export(exporting.Subject.of_panel(run.snapshot, panel, partition), Path(path), overwrite)
+        exporting.export(exporting.Subject.of_panel(run.snapshot, panel, partition), user_path(path), overwrite)
 
 
 def apply(model: PathLike, source: Any, path: PathLike, *, overwrite: bool = False, **reading: Any) -> None:
     """Write the rows of `source` to `path` with the coordinates and partitions that an exported model gives them."""
     origin = origin_of(inputs_of(source), reading_of(**reading), None, None, False)
-    exporting.apply(Path(model), origin, Path(path), overwrite)
+    exporting.apply(user_path(model), origin, user_path(path), overwrite)
 
 
 def save(run: Exploration, path: PathLike | None = None, *, overwrite: bool = False) -> Path:
     """Save to `path`, or else where the command line will find and resume it."""
     if path is not None:
-        with exporting.output(Path(path), run.snapshot.whole, overwrite, 0o600) as file:
+        with exporting.output(user_path(path), run.snapshot.whole, overwrite, 0o600) as file:
             file.write(saving.encoded(run.snapshot))
-        return Path(path)
+        return user_path(path)
     shelved = shelf.SaveFile(run.table.origin.inputs)
     if not all(given.identity for given in shelved.inputs):
         raise IecError("A frame has no file to be saved under", "Give a path")
@@ -143,7 +144,7 @@ def save(run: Exploration, path: PathLike | None = None, *, overwrite: bool = Fa
 
 def reopen(path: PathLike, source: Any) -> Exploration:
     """A saved exploration, on a table or on anything that `load` takes."""
-    saved = saving.load(Path(path))
+    saved = saving.load(user_path(path))
     origin = (
         source.origin if isinstance(source, Table) else origin_of(inputs_of(source), reading_of(), None, None, True)
     )

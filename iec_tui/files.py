@@ -9,6 +9,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 
+def user_path(typed: str | os.PathLike[str]) -> Path:
+    """With ~ expanded. `Path.expanduser` would raise on a name such as ~$book.xlsx."""
+    return Path(os.path.expanduser(typed))  # noqa: PTH111
+
+
 def private_folder(path: Path) -> Path:
     path.mkdir(mode=0o700, parents=True, exist_ok=True)
     return path

@@ -96,7 +96,7 @@ class Projection:
         return " ".join(terms).removeprefix("+ ")
 
     def steered(self, place: int, axis: int | None, by: float = 0.0) -> "Projection":
-        """With one variable's loading on `axis` moved `by` so much, or with the variable taken out if `axis` is None."""
+        """With one variable's loading on `axis` moved `by` so much, or taken out of both if `axis` is None."""
         loadings = self.loadings
         if axis is None:
             loadings[:, place] = 0

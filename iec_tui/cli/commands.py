@@ -6,7 +6,6 @@ import sys
 import time
 from argparse import Namespace
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from iec_tui.cli.output import Stderr, show, show_json
@@ -24,6 +23,7 @@ from iec_tui.exploration import saving, shelf
 from iec_tui.exploration.commands import input_words
 from iec_tui.exploration.opening import Request, check_same_data, latest
 from iec_tui.exploration.saving import Saved
+from iec_tui.files import user_path
 from iec_tui.partitions.making import by_conditions, by_label
 from iec_tui.plot.inks import Inks
 from iec_tui.plot.tables import plain, variables_table
@@ -97,16 +97,12 @@ def _export(options: Namespace) -> None:
     check_same_data(request.origin, saved)
     snapshot = request.explore(request.read(saved), saved).snapshot
     subject = exporting.Subject.of_panel(snapshot, options.panel and options.panel - 1, options.partition)
-    _say([exporting.export(subject, Path(options.output).expanduser(), options.force)])
+    _say([exporting.export(subject, user_path(options.output), options.force)])
 
 
 def _apply(options: Namespace) -> None:
     _say(
-        [
-            exporting.apply(
-                Path(options.model), _request(options).origin, Path(options.output).expanduser(), options.force
-            )
-        ]
+        [exporting.apply(user_path(options.model), _request(options).origin, user_path(options.output), options.force)]
     )
 
 

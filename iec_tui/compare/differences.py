@@ -39,7 +39,8 @@ class Difference:
     def words(self) -> str:
         """Which way it differs, as in "high (above 4.7)"."""
         if self.direction == "levels":
-            return "; ".join(f"{word} {listed(levels, 2)}" for word, levels in self._level_lists if levels) or "mixed"
+            lists = (("more often", self.over), ("less often", self.under))
+            return "; ".join(f"{word} {listed(levels, 3)}" for word, levels in lists if levels) or "mixed"
         bounds = [self.variable.show(bound) for bound in self.bounds]
         high, low = ("late", "early") if self.variable.kind == "time" else ("high", "low")
         return {
@@ -49,10 +50,6 @@ class Difference:
             "wider": "wider (outside {} to {})",
             "same": "same",
         }[self.direction].format(*bounds)
-
-    @property
-    def _level_lists(self) -> tuple[tuple[str, tuple[str, ...]], ...]:
-        return ("more", self.over), ("less", self.under)
 
     @property
     def gaps_differ(self) -> bool:

@@ -67,14 +67,14 @@ def _batches(names: Sequence[str], size: int) -> Iterator[Sequence[str]]:
 def _advance(table: Table, n_sides: int, budget: int, step: tuple[_Work, Cells | Gathered]) -> _Work | Curves:
     work, found = step
     atoms = _interleaved(work.settled, found.atoms())
-    observed = np.bincount(atoms.side, atoms.count, n_sides).astype(np.int64)
+    observed = np.bincount(atoms.side, atoms.size, n_sides).astype(np.int64)
     gaps, gaps_at, middles = np.zeros((n_sides, 2)), np.full((n_sides, 2), np.nan), np.full((n_sides, 4), -1)
     _sweep(atoms, observed, gaps, gaps_at, middles)
     is_open = np.zeros(len(atoms.low), bool)
     _mark_open(atoms, observed, gaps.max(axis=1), np.sort(middles.ravel()), is_open)
     if is_open.any():
         lows, firsts = np.unique(atoms.low[is_open], return_index=True)
-        small = atoms.count[is_open].sum() <= budget
+        small = atoms.size[is_open].sum() <= budget
         splits = 0 if small else max(4, work.look.scale.n_cells // len(lows))
         return _Work(work.name, atoms.where(~is_open), Look(work.look.scale, lows, atoms.high[is_open][firsts], splits))
     with np.errstate(invalid="ignore"):
@@ -88,7 +88,7 @@ def _interleaved(some: Atoms, more: Atoms) -> Atoms:
     if not len(some.low):
         return more
     order = np.argsort(np.concatenate([some.low, more.low]), kind="stable")  # Two sorted runs, so one merge.
-    return Atoms(*(np.concatenate(parts)[order] for parts in zip(some, more)))
+    return Atoms._make(np.concatenate(parts)[order] for parts in zip(some, more))
 
 
 @kernel
@@ -96,8 +96,8 @@ def _next_bin(atoms: Atoms, start: int, inside: Ints) -> tuple[int, int]:
     """Where the bin at `start` ends and how many rows it has. Adds its rows of each side to `inside`."""
     end, size = start, 0
     while end < len(atoms.low) and atoms.low[end] == atoms.low[start]:
-        inside[atoms.side[end]] += atoms.count[end]
-        size += atoms.count[end]
+        inside[atoms.side[end]] += atoms.size[end]
+        size += atoms.size[end]
         end += 1
     return end, size
 
@@ -163,4 +163,4 @@ def _histogram(atoms: Atoms, low: float, high: float, out: Ints) -> None:
     for atom in range(len(atoms.low)):
         share = (atoms.low[atom] / 4 + atoms.high[atom] / 4 - low / 2) / (high / 2 - low / 2)
         place = 0.5 if np.isnan(share) else min(max(share, 0.0), 1 - 1e-9)
-        out[atoms.side[atom], int(place * out.shape[1])] += atoms.count[atom]
+        out[atoms.side[atom], int(place * out.shape[1])] += atoms.size[atom]

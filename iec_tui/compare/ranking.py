@@ -126,7 +126,7 @@ class _CrossCounts:
 
     def of(self, chunk: Chunk) -> list[Ints]:
         sides, n_sides = self.comparison.codes(chunk).astype(np.int64) + 1, self.comparison.count + 1
-        counts = [np.bincount(sides, minlength=n_sides)[1:]]
+        counts: list[Ints] = [np.bincount(sides, minlength=n_sides)[1:]]
         for levels in self.categories:
             width = levels.n_groups + 1
             cells = np.bincount(sides * width + levels.groups(chunk) + 1, minlength=n_sides * width)

@@ -45,12 +45,12 @@ def scale_for(sampled: Floats, bits: int) -> Scale:
 
 
 class Atoms(NamedTuple):
-    """`count` rows of one `side`, all within [low, high]. Atoms with one `low` make a bin; bins never overlap."""
+    """`size` rows of one `side`, all within [low, high]. Atoms with one `low` make a bin; bins never overlap."""
 
     low: Floats
     high: Floats
     side: Ints
-    count: Ints
+    size: Ints
 
     def where(self, kept: np.ndarray) -> "Atoms":
         return Atoms(*(part[kept] for part in self))
@@ -131,7 +131,7 @@ class Tally:
 def _cell(value: float, scale: Scale) -> int:
     """The bits of a float count evenly within an octave and logarithmically across them, at no cost."""
     distance = np.float32((value - scale.centre) * scale.factor)
-    steps = (np.float32(abs(distance) + np.float32(1)).view(np.int32) - np.int32(0x3F800000)) >> (23 - scale.bits)
+    steps = int(np.float32(abs(distance) + np.float32(1)).view(np.int32) - np.int32(0x3F800000)) >> (23 - scale.bits)
     middle = _OCTAVES << scale.bits
     steps = min(max(steps, 0), middle)
     return middle - steps if distance < 0 else middle + 1 + steps

@@ -114,7 +114,7 @@ def space_of(table: Table, raw: bool = False, variables: Sequence[Variable] | No
 def bulk_range(values: Floats) -> tuple[float, float]:
     """The range of finite `values`, less up to a quarter of a percent at each end if those lie far out."""
     ordered = np.sort(values)
-    spare = max(int(0.0024 * len(ordered)), len(ordered) >= 10)
+    spare = max(int(0.0024 * len(ordered)), 1) if len(ordered) >= 10 else 0
     low, high = ordered[spare], ordered[-1 - spare]
     reach = (high - low) * (0.5 if len(ordered) >= 400 else 3)  # One row of a few is dropped only if wild.
     if not reach:

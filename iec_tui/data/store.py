@@ -83,7 +83,7 @@ def write_block(block: MemoryBlock, file: BinaryIO, pack: Pack) -> DiskBlock:
     if block.strings is not None:
         with pa.ipc.new_stream(file, block.strings.schema) as stream:
             stream.write_batch(block.strings)
-    return DiskBlock(pack, offset, *block.values.shape, file.tell() - offset - block.values.nbytes)
+    return DiskBlock(pack, offset, len(block.values), block.n_rows, file.tell() - offset - block.values.nbytes)
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,7 +23,7 @@ from iec_tui.partitions.gates import Gate, outline
 from iec_tui.partitions.kmeans import MAX_K
 from iec_tui.partitions.making import with_all_levels, with_gate
 from iec_tui.partitions.partitioning import Partition, Partitioning
-from iec_tui.plot.counting import CountDots, View
+from iec_tui.plot.counting import CountDots, View, in_view
 from iec_tui.projection import Projection
 
 
@@ -83,7 +83,7 @@ class Exploration:
         size = _check(width, 1, 4096, "The width"), _check(height, 1, 4096, "The height")
         projections = list(dict.fromkeys(panel.projection for panel in self.panels))
         views = [View(projection, projection.window(self.table.sample)) for projection in projections]
-        counts = self.table.reduce(CountDots(views, *size), "Drawing")[:, 0].astype(np.int64)
+        counts = in_view(self.table.reduce(CountDots(views, *size), "Drawing"))[:, 0].astype(np.int64)
         return counts[[projections.index(panel.projection) for panel in self.panels]]
 
     # Rating and breeding
@@ -211,7 +211,7 @@ class Exploration:
         setup = replace(self.state.setup, choices=choices)
         if choices.label != self._whole.choices.label:
             setup = replace(setup, chosen=None, highlight=None)
-        self._set_up(setup, reading and read_table(replace(self._whole.origin, reading=reading)))
+        self._set_up(setup, read_table(replace(self._whole.origin, reading=reading)) if reading else None)
 
     def undo(self) -> None:
         """Take back the last change to the partitions or the variables."""

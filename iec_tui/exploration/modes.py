@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from iec_tui.arrays import Floats
+from iec_tui.arrays import Floats, Ints
 from iec_tui.data.space import Space, space_of
 from iec_tui.data.table import Table
 from iec_tui.evolution.breeding import Child
@@ -129,13 +129,13 @@ class Clusterings:
         bench, points = self.bench, self.bench.points
         fits = bench.table.origin.threads.map(lambda child: kmeans(points, child.genes, self.k), children)
         few = bench.table.sample.take(np.arange(min(len(bench.table.sample), 4000)))
-        reference = like.rule.groups(few) if like and isinstance(like.rule, Centres) else None
+        reference: Ints | None = like.rule.groups(few) if like and isinstance(like.rule, Centres) else None
         members = []
         for child, fit in zip(children, fits):
             labels = Centres(bench.space, child.genes, fit.centres).groups(few)
             if reference is None:
-                order = np.argsort(-np.bincount(labels, minlength=len(fit.centres)), kind="stable")
-                reference = np.argsort(order)[labels]
+                by_size = np.argsort(-np.bincount(labels, minlength=len(fit.centres)), kind="stable")
+                reference = np.argsort(by_size)[labels]
             order = matched_order(labels, reference, len(fit.centres))
             members.append(Member(Centres(bench.space, child.genes, fit.centres[order]), child.origin))
         return members

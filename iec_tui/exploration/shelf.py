@@ -111,7 +111,7 @@ def to_continue(
             notes.append(f"Resumed exploration {path.stem}; --new starts another")
             return saving.load(path)  # As it is now that nobody else can write it.
     if passed_over:
-        notes.append("Started a new exploration, since --seed, --paper or --sheet differs; the earlier one is kept")
+        notes.append("Started a new exploration for this --seed, --paper or --sheet; others are kept")
     return None
 
 

@@ -54,7 +54,7 @@ def _chart(
     import plotext
 
     low, high = float(found.edges[0]), float(found.edges[-1])
-    across = round_values(low, high, max(width // (len(show(high)) + 10), 2))
+    across = round_values(low, high, max(width // (len(show(high)) + 3), 2))
     up = round_values(0, top, max(height // 3, 2))
     styles = [inks.partition(0), inks.partition(1), inks.partition(6)]
     markers = _MARKERS["ascii" if not inks.depth else inks.glyphs]

@@ -23,7 +23,10 @@ class View:
 
 @dataclass(frozen=True, eq=False)
 class CountDots:
-    """The reduction that gives (n_views, n_layers, height, width) counts, top row first, in one pass."""
+    """The reduction that counts rows per dot for several views in one pass.
+
+    It gives (n_views, n_layers, height + 2, width + 2), top row first: the outer frame holds the rows off view.
+    """
 
     views: Sequence[View]
     width: int
@@ -31,14 +34,14 @@ class CountDots:
 
     def of(self, chunk: Chunk) -> Ints:
         n_layers = 1 + max(max(view.layers) for view in self.views)
-        counts = np.zeros((len(self.views), n_layers * self.height * self.width + BLOCK), np.uint32)
+        counts = np.zeros((len(self.views), n_layers * (self.height + 2) * (self.width + 2)), np.uint32)
         layers, layers_of = self._layers(chunk)
         for space in dict.fromkeys(view.projection.space for view in self.views):
             places = np.array([place for place, view in enumerate(self.views) if view.projection.space is space])
             weights, offsets = map(np.concatenate, zip(*(self._to_dots(self.views[place]) for place in places)))
-            frame = (padded(weights), offsets.astype(np.float32), self.width, self.height)
+            frame = (padded(weights), offsets.astype(np.float32), self.width + 2, self.height + 2)
             _count(chunk.values, chunk.row_numbers(), space.recipe(chunk), frame, places, layers, layers_of, counts)
-        return counts[:, :-BLOCK].reshape(len(self.views), n_layers, self.height, self.width)
+        return counts.reshape(len(self.views), n_layers, self.height + 2, self.width + 2)
 
     def merge(self, earlier: Ints, later: Ints) -> Ints:
         return earlier + later
@@ -53,7 +56,11 @@ class CountDots:
 
     def _to_dots(self, view: View) -> tuple[Floats, Floats]:
         factors = np.array([self.width, -self.height]) / view.window.size
-        return view.projection.axes * factors[:, None], -factors * [view.window.left, view.window.top]
+        return view.projection.axes * factors[:, None], 1 - factors * [view.window.left, view.window.top]
+
+
+def in_view(counts: Ints) -> Ints:
+    return counts[..., 1:-1, 1:-1]
 
 
 @kernel
@@ -75,32 +82,23 @@ def _count(
 ) -> None:
     weights, offsets, width, height = frame
     block, sums, dots = new_block(weights.shape[1]), new_block(weights.shape[0]), np.empty(BLOCK, np.uint32)
-    plain, off_view = np.zeros(BLOCK, np.int16), np.int32(counts.shape[1] - BLOCK)
+    plain = np.zeros(BLOCK, np.int16)
     for start in range(0, values.shape[1], BLOCK):
         count = standardise(values, rows, recipe, start, block)
         combine(block, weights, offsets, sums)
         for view in range(len(places)):
             kind, tally = layers_of[places[view]], counts[places[view]]
-            _dots(
-                sums[2 * view * BLOCK :],
-                plain if kind < 0 else layers[kind, start:],
-                count,
-                width,
-                height,
-                off_view,
-                dots,
-            )
+            _dots(sums[2 * view * BLOCK :], plain if kind < 0 else layers[kind, start:], count, width, height, dots)
             for row in range(count):
                 tally[dots[row]] += np.uint32(1)
 
 
 @kernel
-def _dots(sums: Floats, layers: Codes, count: int, width: int, height: int, off_view: int, out: Ints) -> None:
-    """Each row's place in the counts. Rows off view get spare places, all different so that none waits on another."""
-    across, down, area = np.float32(width), np.float32(height), np.int32(width * height)
+def _dots(sums: Floats, layers: Codes, count: int, width: int, height: int, out: Ints) -> None:
+    """Each row's place in the counts. The comparisons are such that even a NaN lands in the frame."""
+    zero, right, bottom = np.float32(0), np.float32(width - 1), np.float32(height - 1)
     for row in range(count):
         x, y = sums[row], sums[BLOCK + row]
-        inside = (x >= np.float32(0)) & (x < across) & (y >= np.float32(0)) & (y < down)
-        x, y = (x if inside else np.float32(0)), (y if inside else np.float32(0))
-        dot = np.int32(np.floor(y) * across + np.floor(x)) + np.int32(layers[row]) * area
-        out[row] = np.uint32(dot) if inside else np.uint32(off_view + row)
+        x, y = (x if x > zero else zero), (y if y > zero else zero)
+        x, y = (x if x < right else right), (y if y < bottom else bottom)
+        out[row] = (np.int32(layers[row]) * np.int32(height) + np.int32(y)) * np.int32(width) + np.int32(x)

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Literal
 
 from rich.color import Color
+from rich.console import Console
 from rich.style import Style
 
 Glyphs = Literal["braille", "blocks", "ascii"]
@@ -42,6 +43,10 @@ class Inks:
 @cache
 def _colour(number: int) -> Style:
     return Style(color=Color.from_ansi(number))
+
+
+def depth_of(console: Console) -> Depth:
+    return 0 if console.no_color or not console.color_system else 16 if console.color_system == "standard" else 256
 
 
 def hex_of(style: Style) -> str:

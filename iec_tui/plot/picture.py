@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from rich.segment import Segment
@@ -52,7 +53,7 @@ class Picture:
             runs = inks[np.maximum.accumulate(np.where(inked, np.arange(len(inks)), 0))]
             text = glyphs.astype("<u4").tobytes().decode("utf-32-le")
             starts = [0, *(np.flatnonzero(np.diff(runs)) + 1).tolist(), len(text)]
-            lines.append([Segment(text[a:b], self.styles[runs[a]]) for a, b in zip(starts, starts[1:])])
+            lines.append([Segment(text[a:b], self.styles[runs[a]]) for a, b in pairwise(starts)])
         return lines
 
 

@@ -7,13 +7,13 @@ import numpy as np
 from rich.style import Style
 from rich.text import Text
 
-from iec_tui.arrays import Floats
+from iec_tui.arrays import Floats, Ints
 from iec_tui.data.table import Table
 from iec_tui.display import shorten
 from iec_tui.partitions.centres import Centres
 from iec_tui.partitions.gates import Gates
 from iec_tui.partitions.partitioning import Partitioning
-from iec_tui.plot.counting import CountDots, View
+from iec_tui.plot.counting import CountDots, View, in_view
 from iec_tui.plot.inks import N_COLOURS, N_SHADES, REVERSED, Inks
 from iec_tui.plot.picture import DOTS_ACROSS, DOTS_DOWN, Picture, draw
 from iec_tui.projection import Projection, Window
@@ -67,6 +67,16 @@ class Scatter:
     window: Window | None = None  # None fits one to the sample.
     numbered: bool = False  # Mark each partition's middle with its number.
 
+    @classmethod
+    def coloured(
+        cls, projection: Projection, partitioning: Partitioning | None, window: Window | None = None
+    ) -> "Scatter":
+        return cls(projection, Colouring(partitioning) if partitioning else None, window)
+
+    @property
+    def partitioning(self) -> Partitioning | None:
+        return self.colouring.partitioning if self.colouring else None
+
     def view(self, table: Table, inks: Inks) -> View:
         window = self.window or self.projection.window(table.sample)
         if self.colouring is None:
@@ -87,7 +97,8 @@ def render(table: Table, scatters: Sequence[Scatter], width: int, height: int, i
     views = [scatter.view(table, inks) for scatter in scatters]
     counts = table.reduce(CountDots(views, width * DOTS_ACROSS, height * DOTS_DOWN), "Drawing")
     drawn = []
-    for scatter, view, layers in zip(scatters, views, counts):
+    for scatter, view, framed in zip(scatters, views, counts):
+        layers = in_view(framed)
         if colouring := scatter.colouring:
             styles = colouring.layers(inks)[1]
             picture = draw(layers[: len(styles)], inks, styles, colouring.highlight in colouring.partitioning.names)
@@ -99,8 +110,20 @@ def render(table: Table, scatters: Sequence[Scatter], width: int, height: int, i
                 )
         else:
             picture = draw(layers, inks)
+        if scatter.window is None:
+            _point_off_view(picture, framed.sum(axis=0), inks)
         drawn.append(Drawn(picture, view.window, table.rows_counted, table.rows_counted - int(layers.sum())))
     return drawn
+
+
+def _point_off_view(picture: Picture, framed: Ints, inks: Inks) -> None:
+    """An arrow at each edge that has rows beyond it, where most of them are."""
+    height, width = picture.glyphs.shape
+    for arrow, beyond in (("<", framed[:, 0]), (">", framed[:, -1]), ("^", framed[0, 1:-1]), ("v", framed[-1, 1:-1])):
+        if beyond.any():
+            share = (np.argmax(beyond) + 0.5) / len(beyond)
+            x = {"<": 0, ">": width - 1}.get(arrow, int(share * width))
+            picture.put(x, {"^": 0, "v": height - 1}.get(arrow, int(share * height)), arrow, inks.grey)
 
 
 def middles(table: Table, scatter: Scatter) -> dict[int, Floats]:

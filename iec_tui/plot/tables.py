@@ -55,7 +55,10 @@ def p_value(p: float) -> str:
 
 def top_variables(ranking: Ranking, count: int = 3) -> str:
     real = [difference for difference in ranking.differences if not difference.is_chance][:count]
-    return ", ".join(f"{d.variable.name} {d.words}" for d in real) or "nothing differs by more than chance would"
+    return (
+        ", ".join(f"{d.variable.name} {d.words.partition('; less')[0]}" for d in real)
+        or "nothing differs by more than chance would"
+    )
 
 
 def ranking_table(

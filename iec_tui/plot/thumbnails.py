@@ -6,7 +6,7 @@ from rich.text import Text
 from iec_tui.arrays import Floats, Ints
 from iec_tui.plot.inks import PLAIN, Inks
 
-_BARS = "▁▂▃▄▅▆▇█"
+_BARS = "▁▂▃▄▅▆▇"  # The full block would run into the line above.
 
 
 def resized(counts: Ints, width: int) -> Floats:
@@ -18,15 +18,19 @@ def resized(counts: Ints, width: int) -> Floats:
 
 
 def thumbnail(own: Ints, others: Ints, width: int, inks: Inks) -> Text:
-    """The partition as dark bars, and grey where there is little but the other rows."""
+    """The partition as dark bars, and the other rows in grey wherever there is little else."""
     own_shares, other_shares = (resized(counts, width) / max(counts.sum(), 1) for counts in (own, others))
     strip = Text()
-    for share, other, height in zip(own_shares, other_shares, own_shares / max(own_shares.max(), 1e-300)):
-        if share and (height > 0.05 or share > other):
-            strip.append(_BARS[min(int(height * len(_BARS)), len(_BARS) - 1)], PLAIN)
+    for share, other in zip(own_shares, other_shares):
+        if share > other or share > 0.05 * own_shares.max():
+            strip.append(_bar(share / own_shares.max()), PLAIN)
         else:
-            strip.append("░" if other else " ", inks.grey)
+            strip.append(" " if not other else _bar(other / other_shares.max()) if inks.depth else "░", inks.grey)
     return strip
+
+
+def _bar(height: float) -> str:
+    return _BARS[min(int(height * len(_BARS)), len(_BARS) - 1)]
 
 
 def sparkline(counts: Ints, width: int, inks: Inks) -> Text:

@@ -17,7 +17,7 @@ from iec_tui.data.table import Table
 from iec_tui.display import counted, listed, printable
 from iec_tui.errors import IecError
 from iec_tui.partitions.partitioning import Partitioning
-from iec_tui.plot.inks import BOLD, DIM, Inks
+from iec_tui.plot.inks import BOLD, DIM, Inks, depth_of
 from iec_tui.plot.tables import details, heading, ranking_table, remarks
 from iec_tui.results import html
 from iec_tui.results.cells import csv_lines, csv_row, report_defused
@@ -69,7 +69,7 @@ class Description:
         return "\n".join(lines)
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[RenderableType]:
-        inks = Inks(depth=16 if console.color_system == "standard" else 256)
+        inks = Inks(depth=depth_of(console))
         summaries = {} if self.rankings.comparison.pair else summarise(self.rankings, self.names)
         for ranking in self:
             yield Text(printable(heading(ranking)), BOLD)

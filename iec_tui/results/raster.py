@@ -6,7 +6,7 @@ import numpy as np
 
 from iec_tui.arrays import Floats, Ints
 from iec_tui.data.table import Table
-from iec_tui.plot.counting import CountDots
+from iec_tui.plot.counting import CountDots, in_view
 from iec_tui.plot.inks import N_SHADES, Inks, hex_of
 from iec_tui.plot.picture import dominant, intensity
 from iec_tui.plot.scatter import Scatter
@@ -25,7 +25,7 @@ class Raster:
 def raster_of(table: Table, scatter: Scatter, width: int, height: int) -> Raster:
     inks = Inks()
     view = scatter.view(table, inks)
-    [layers] = table.reduce(CountDots([view], width, height), "Drawing")
+    [layers] = in_view(table.reduce(CountDots([view], width, height), "Drawing"))
     strength = intensity(layers.sum(axis=0))
     if scatter.colouring:
         styles, places = scatter.colouring.layers(inks)[1], dominant(layers)

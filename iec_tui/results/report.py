@@ -13,7 +13,7 @@ from iec_tui.exploration.snapshot import Snapshot
 from iec_tui.exploration.state import Bookmark
 from iec_tui.partitions.partitioning import Partitioning
 from iec_tui.plot import axes as scales
-from iec_tui.plot.scatter import Colouring, Scatter
+from iec_tui.plot.scatter import Scatter
 from iec_tui.plot.tables import top_variables
 from iec_tui.results import html
 from iec_tui.results.description import unranked_lines
@@ -34,7 +34,7 @@ code { background: #f3f3f3; padding: 1px 4px; overflow-wrap: anywhere } small, f
 
 
 def scatter_of(mark: Bookmark) -> Scatter:
-    return Scatter(mark.projection, mark.partitioning and Colouring(mark.partitioning), mark.window)
+    return Scatter.coloured(mark.projection, mark.partitioning, mark.window)
 
 
 def report_of(snapshot: Snapshot, scatter: Scatter, partitioning: Partitioning) -> str:
@@ -68,7 +68,8 @@ def _figure(table: Table, scatter: Scatter) -> str:
             ):
                 shapes.append(f'<path d="{dots}" stroke="{colour}" stroke-opacity="{0.2 + 0.2 * shade:.1f}"/>')
     labels = [
-        f'<text x="{(place - window.left) / window.size[0] * _WIDTH:.1f}" y="{_HEIGHT + 9}" text-anchor="middle">{label}</text>'
+        f'<text x="{(place - window.left) / window.size[0] * _WIDTH:.1f}" y="{_HEIGHT + 9}" '
+        f'text-anchor="middle">{label}</text>'
         for place, label in scales.ticks(projection, 0, window.left, window.right, 8)
     ] + [
         f'<text x="-4" y="{(window.top - place) / window.size[1] * _HEIGHT + 2:.1f}" text-anchor="end">{label}</text>'
@@ -99,7 +100,8 @@ def _partitions(table: Table, partitioning: Partitioning) -> Sequence[str]:
     ]
     if partitioning.is_fitted:
         parts.append(
-            "<p><small>These partitions were drawn from the same variables, so D describes them but proves nothing.</small></p>"
+            "<p><small>These partitions were drawn from the same variables, so D describes them "
+            "but proves nothing.</small></p>"
         )
     for name in names:
         ranking = rankings[name]

@@ -143,7 +143,7 @@ def _conformed(table: Table, schema: pa.Schema, place: int, typed: bool, work: C
     for field in schema:
         variable, column = table.variables[field.name], given.get(field.name)
         style = variable.report.styles[place]
-        if len(inputs) > 1 and field.name == next(reversed(table.columns)):
+        if len(inputs) > 1 and table.columns[field.name].index == len(table.columns) - 1:
             column = pa.repeat(file_levels(inputs)[place], len(cells))
         elif column is None:
             column = pa.nulls(len(cells))

@@ -8,7 +8,7 @@ import numpy as np
 
 from iec_tui.arrays import Floats
 from iec_tui.search.climbing import climb
-from iec_tui.search.indexes import INDEXES, hollowness, relief_of
+from iec_tui.search.indexes import INDEXES, relief_of
 from iec_tui.search.planes import overlap, random_plane
 from iec_tui.search.terrain import Terrain
 
@@ -53,7 +53,7 @@ class Judge:
 
     def promising(self, planes: Sequence[Floats], count: int) -> list[Floats]:
         """The few most worth climbing, at a glance, and unlike each other."""
-        glances = [Candidate(p, "", hollowness(relief_of(self.terrain.view(p, GLANCED_ROWS))) + 1e-3) for p in planes]
+        glances = [Candidate(p, "", relief_of(self.terrain.view(p, GLANCED_ROWS)).hollowness + 1e-3) for p in planes]
         return [candidate.plane for candidate in varied(glances, [], count)]
 
     def climbed(self, plane: Floats, origin: str, rounds: int = 10, longest_step: float = 0.5) -> Candidate:

@@ -79,7 +79,9 @@ class DistanceSearch:
         # Toward what was rated and away from what was passed over, over all generations, with the last counting most.
         pull = np.zeros(len(self.points))
         for rated in lineage:
-            pull = pull / 2 + (rated.fitness - np.mean(rated.fitness)) @ np.sqrt(rated.genes) / sum(rated.fitness)
+            pull = pull / 2 + (np.array(rated.fitness) - np.mean(rated.fitness)) @ np.sqrt(rated.genes) / sum(
+                rated.fitness
+            )
         learnt = self.genome.repair(np.maximum(np.sqrt(last.favourite) + step * pull, 0) ** 2 * (last.favourite > 0))
         chosen += [Child(learnt, "your ratings")] if learnt is not None and _is_new(learnt, elites, chosen) else []
         bred = chain(

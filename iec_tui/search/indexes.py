@@ -5,7 +5,7 @@ Each takes a `Relief` and gives 0 for any single round, skewed or heavy-tailed h
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -27,6 +27,19 @@ class Relief:
     width: float  # Of the blur, in cells.
     heights: Floats
 
+    @cached_property
+    def hills(self) -> Ints:
+        """Each cell's clump."""
+        return hills_of(self.counts, self.width).ravel()
+
+    @cached_property
+    def hollowness(self) -> float:
+        """How much must be added to the density to make all its contours convex."""
+        heights = self.heights.ravel()
+        envelope = np.full(heights.shape, np.inf)
+        _envelope(heights, _depths(), envelope)
+        return float(np.log1p(_beyond_noise(envelope, heights).sum() / max(heights.sum(), 1)))
+
 
 def relief_of(points: Floats) -> Relief:
     counts = grid_counts(grid_cells(points, window_around(points), GRID), GRID)
@@ -34,17 +47,21 @@ def relief_of(points: Floats) -> Relief:
     return Relief(counts, width, blurred(counts, width))
 
 
-def hollowness(relief: Relief) -> float:
-    """Clumps, rings and curves: how much must be added to the density to make all its contours convex."""
-    heights = relief.heights.ravel()
-    envelope = np.full(heights.shape, np.inf)
-    _envelope(heights, _depths(), envelope)
-    return float(np.log1p(_beyond_noise(envelope, heights).sum() / max(heights.sum(), 1)))
+def clumpiness(relief: Relief) -> float:
+    """Several clumps. More of them count for more, since two far apart may each hide others."""
+    sizes = np.bincount(relief.hills + 1, relief.counts.ravel())[1:]
+    count = int((sizes > 0.02 * sizes.sum()).sum())
+    return relief.hollowness * (min(count, 8) / 2 + 0.01) ** 1.5 if count > 1 else 0.0
+
+
+def curvedness(relief: Relief) -> float:
+    """A hole or a bend, even where there is just one heap."""
+    return relief.hollowness
 
 
 def rarity(relief: Relief) -> float:
     """A small group standing apart: its distance from the other rows, in their standard deviations."""
-    labels = hills_of(relief.counts, relief.width).ravel()
+    labels = relief.hills
     counts, cells = relief.counts.ravel(), np.indices((GRID, GRID)).reshape(2, -1).T
     best = 0.0
     for hill in range(1, labels.max() + 1):
@@ -56,7 +73,11 @@ def rarity(relief: Relief) -> float:
     return float(np.log(max(best / 2.5, 1)))
 
 
-INDEXES: dict[str, Callable[[Relief], float]] = {"clumps or curves": hollowness, "a rare group": rarity}
+INDEXES: dict[str, Callable[[Relief], float]] = {
+    "clumps": clumpiness,
+    "a ring or curve": curvedness,
+    "a rare group": rarity,
+}
 
 
 def valleys_along(directions: Floats) -> Floats:

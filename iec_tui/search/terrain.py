@@ -95,7 +95,7 @@ def terrain_of(table: Table, space: Space) -> Terrain:
     gaps = space.gaps(table.sample).sum(axis=0)
     enough = np.sort(gaps)[min(len(gaps) - 1, max(len(gaps) // 2, 300))]
     rows = np.flatnonzero(gaps <= max(enough, 0.05 * len(space)))[: max(_MAX_CELLS // len(space), 2000)]
-    points = space.standardise(table.sample.take(rows)) / space.spreads[:, None].astype(np.float32)
+    points = (space.standardise(table.sample.take(rows)) / space.spreads[:, None]).astype(np.float32)
     rng = np.random.default_rng(0)
     for place, name in enumerate(space.names):
         if len(table.facts[name].values or ()) in range(2, 40) and len(rows) > 3 * len(table.facts[name].values or ()):

@@ -93,6 +93,7 @@ class ViewSearch:
         if follows_structure:
             picks += varied(families[0], shown(), 4 - min(len(picks), 2), 0.95)
             picks += varied(chain(*families), shown(), count - 2 - len(picks))
+            learnt[0] = self.judge.climbed(learnt[0].plane, learnt[0].origin, 6)
         unseen = varied(self.found.views, [*map(self._plane, seen), *shown()], 1, 0.8)
         explorers = unseen or [Candidate(plane, "random") for plane in self._unlike(shown(), 1, rng)]
         for candidate in learnt:

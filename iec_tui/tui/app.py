@@ -10,7 +10,7 @@ from textual.message import Message
 
 from iec_tui.exploration.exploration import Exploration
 from iec_tui.exploration.snapshot import Snapshot
-from iec_tui.plot.inks import Depth, Glyphs, Inks
+from iec_tui.plot.inks import Glyphs, Inks, depth_of
 from iec_tui.tui.canvas import Canvas
 from iec_tui.tui.desk import Desk
 from iec_tui.tui.screen import Mouse
@@ -33,7 +33,7 @@ class IecApp(App[None], inherit_bindings=False):
 
     def __init__(self, run: Exploration, glyphs: Glyphs, save: Callable[[Snapshot], object] | None = None) -> None:
         super().__init__(ansi_color=True)  # The terminal's own background, be it light or dark.
-        depth: Depth = 0 if self.no_color else 256 if self.console.color_system in ("256", "truecolor") else 16
+        depth = 0 if self.no_color else depth_of(self.console)
         self.desk, self.canvas = Desk(run, self, Inks(glyphs, depth), save), Canvas()
         self._is_drawing_due = self._terminal_answers = False
         self._on_answer: list[Callable[[], object]] = []

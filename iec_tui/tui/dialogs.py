@@ -1,6 +1,5 @@
 """The questions that several screens ask: how to divide the rows, which two variables, and where to export."""
 
-import os
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -8,9 +7,11 @@ from typing import TYPE_CHECKING
 
 from iec_tui.data.space import Space
 from iec_tui.data.table import Table
+from iec_tui.display import listed
 from iec_tui.exploration.commands import stem_for
 from iec_tui.exploration.exploration import Exploration
 from iec_tui.exploration.snapshot import Panel
+from iec_tui.files import user_path
 from iec_tui.partitions import making
 from iec_tui.partitions.conditions import ROW, split_conditions
 from iec_tui.partitions.partitioning import Partitioning
@@ -34,6 +35,9 @@ def divide_rows(desk: "Desk", panel: Panel, then: Callable[[Partitioning | None]
 
         workers.change(change, then)
 
+    def reuse(partitioning: Partitioning | None) -> None:
+        use(lambda _: partitioning)
+
     def cut(name: str) -> None:
         example = f"{table.n_rows // 2}" if name not in table.variables else _middle(table, name)
         note = "Each value starts a new range. Put commas between several."
@@ -56,19 +60,13 @@ def divide_rows(desk: "Desk", panel: Panel, then: Callable[[Partitioning | None]
     ordered = [name for name, variable in table.variables.items() if variable.form != "string"]
     where = f"panel {state.focus + 1}, generation {state.history.position}"
     options: dict[str, Callable[[], object]] = {}
-    if panel.clusters:
-        options["clusters of this panel"] = partial(
-            use, lambda _: panel.clusters and making.by_centres(panel.clusters, f"clusters of {where}")
-        )
-    options["clumps of this panel"] = partial(
-        use, lambda table: making.by_clumps(table, panel.projection, f"clumps of {where}")
-    )
+    if clusters := panel.clusters:
+        options["clusters of this panel"] = lambda: use(lambda _: making.by_centres(clusters, f"clusters of {where}"))
+    options["clumps of this panel"] = lambda: use(lambda t: making.by_clumps(t, panel.projection, f"clumps of {where}"))
     if state.setup.chosen or snapshot.label:
-        options[f"label: {snapshot.label.title}" if snapshot.label else "none"] = partial(use, lambda _: snapshot.label)
+        options[f"label: {snapshot.label.title}" if snapshot.label else "none"] = partial(reuse, snapshot.label)
     for number, kept in reversed(list(enumerate(state.setup.kept, 1))):
-        options[f"earlier {number}: {kept.title} ({', '.join(kept.names[:4])})"] = partial(
-            use, lambda _, kept=kept: kept
-        )  # type: ignore[misc]
+        options[f"earlier {number}: {kept.title} ({listed(kept.names)})"] = partial(reuse, kept)
     note = "SQL on one row, such as: row > 160. For several partitions, put ; between conditions."
     options["condition…"] = lambda: ask(desk, "Where", conditions, note=note)
     options["ranges of rows, time or a variable…"] = lambda: choose_name(
@@ -118,7 +116,7 @@ def export_to(desk: "Desk", ending: str, note: str, write: Callable[[Path, bool]
         ask(
             desk,
             "Export to",
-            lambda name: start(Path(os.path.expanduser(name))),
+            lambda name: start(user_path(name)),
             stem_for(desk.snapshot.whole.origin) + ending,
             note,
-        )  # noqa: PTH111
+        )

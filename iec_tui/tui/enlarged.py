@@ -57,7 +57,7 @@ def variable_bars(
     for line in range(len(order))[window_on(selected, len(order), height - 1)]:
         place = order[line]
         name = line_of((names[projection.space.names[place]], REVERSED if line == selected else PLAIN))
-        bars = [part for loading in loadings[:, place] for part in _bar(loading, reach, inks)]
+        bars = [part for loading in loadings[:, place].tolist() for part in _bar(loading, reach, inks)]
         weight = "" if weights is None else f"{weights[place]:4.2f}".replace("0.", " .")
         lines.append([*line_of(" "), *fitted(name, name_width), *bars, *line_of(weight)])
     return boxed(lines, width, height)

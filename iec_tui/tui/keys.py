@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, TypeVar
 
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -34,11 +33,10 @@ def key(*keys: str, shown: str = "", hint: str = "") -> Callable[[Method], Metho
     return bind
 
 
-@cache
-def bindings_of(screen: type) -> tuple[Binding, ...]:
+def bindings_of(screen: object) -> tuple[Binding, ...]:
     """A screen's own first, and then those that it inherits and has not put to another use."""
     found: list[Binding] = []
-    for ancestor in screen.__mro__:
+    for ancestor in type(screen).__mro__:
         taken = {name for binding in found for name in binding.keys}
         declared = [member.binding for member in vars(ancestor).values() if hasattr(member, "binding")]
         found += [binding for binding in declared if not taken.issuperset(binding.keys)]

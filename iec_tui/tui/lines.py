@@ -18,7 +18,7 @@ _CONSOLE = Console(file=io.StringIO(), markup=False, emoji=False, highlight=Fals
 
 def line_of(*parts: str | tuple[str, Style] | Text) -> Line:
     """Strings are shown as they are: never as markup, and never with a control character."""
-    line = []
+    line = Line()
     for part in parts:
         if isinstance(part, Text):
             line += part.render(_CONSOLE)

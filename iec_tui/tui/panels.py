@@ -12,7 +12,7 @@ from iec_tui.plot.inks import BEST, BOLD, GOOD, PLAIN, REVERSED, Inks
 from iec_tui.plot.picture import Line
 from iec_tui.tui.lines import boxed, line_of, spread
 
-_LIGHT, _HEAVY = "┌┐└┘─│", "┏┓┗┛━┃"
+_LIGHT, _HEAVY = tuple("┌┐└┘─│"), tuple("┏┓┗┛━┃")
 _NAMED = 4
 
 

@@ -62,7 +62,7 @@ class Screen:
         return True
 
     def press(self, name: str) -> None:
-        for binding in bindings_of(type(self)):
+        for binding in bindings_of(self):
             if name in binding.keys:
                 method = getattr(self, binding.method)
                 try:
@@ -93,12 +93,13 @@ class Screen:
         return []
 
     def footer(self) -> Line:
-        """As many of the hints as fit, and always the way to the rest."""
-        hints = {b.method: line_of((b.shown, BOLD), (f" {b.hint}  ", PLAIN)) for b in bindings_of(type(self)) if b.hint}
-        always, line = [*hints.pop("help", []), *hints.pop("quit", [])], Line()
+        """As many of the hints as fit, and always the ways out and to the rest."""
+        hints = {b.method: line_of((b.shown, BOLD), (f" {b.hint}  ", PLAIN)) for b in bindings_of(self) if b.hint}
+        always, line = [part for method in ("leave", "back", "help", "quit") for part in hints.pop(method, [])], Line()
         for hint in hints.values():
-            if width_of([*line, *hint, *always]) <= self.width:
-                line += hint
+            if width_of([*line, *hint, *always]) > self.width:
+                break
+            line += hint
         return spread(line, always, self.width)
 
     def rows_behind(self, rows: int | None, table: Table | None = None) -> str:

@@ -35,6 +35,10 @@ class Task(Watch):
     thread: threading.Thread | None = None
     _next_report: float = field(default_factory=lambda: time.monotonic() + _PROGRESS_SECONDS)
 
+    def report(self, call: Callable[[], object]) -> None:
+        """Have `call` made, unless the task is cancelled by then."""
+        self.workers.listener.post(lambda: self.cancelled or call())
+
     def progress(self, task: str, share: float) -> None:
         if time.monotonic() > self._next_report:
             self._next_report = time.monotonic() + _PROGRESS_SECONDS
@@ -110,7 +114,7 @@ class Workers:
 
         def work() -> None:
             for result in stages():
-                self.listener.post(lambda result=result: task.cancelled or deliver(result))  # type: ignore[misc]
+                task.report(partial(deliver, result))
 
         task.thread = threading.Thread(
             target=self._guarded, args=(task, work, partial(self._running.remove, task)), daemon=True
@@ -165,7 +169,7 @@ class Workers:
         except Cancelled:
             pass
         except IecError as error:
-            self.listener.post(lambda error=error: task.cancelled or self.listener.tell(str(error), True))  # type: ignore[misc]
+            task.report(partial(self.listener.tell, str(error), True))
         except BaseException as error:
             self.listener.post(partial(_raise, error))
         finally:

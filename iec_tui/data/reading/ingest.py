@@ -64,10 +64,8 @@ def ingest(
     for remaining in reversed(range(MAX_PASSES)):
         plans = _agreed(plans, tallies)
         columns = _columns(plans, file_column, reading)
-        levels = file_levels(inputs)
-        parts = [
-            Part(*pair, {file_column: level} if file_column else {}) for *pair, level in zip(inputs, plans, levels)
-        ]
+        constants = [{file_column: level} if file_column else {} for level in file_levels(inputs)]
+        parts = list(map(Part, inputs, plans, constants))
         if cluster and folder:
             results = []
             for result in cluster.map(partial(_read_remotely, columns, folder), parts):

@@ -21,6 +21,7 @@ from iec_tui.data.reading.options import Reading
 from iec_tui.data.reading.stream import SMALL_BYTES, blocks_of_lines
 from iec_tui.data.reading.text_sources import Delimited, JsonLines, Workbook
 from iec_tui.errors import IecError
+from iec_tui.files import user_path
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def file_input(name: str) -> Input:
             if sys.stdin is None or sys.stdin.isatty():
                 raise IecError("Nothing is piped in", "Pipe a table to iec-tui, or name a file")
             return _spooled(sys.stdin.buffer, "standard input")
-        path = Path(name).expanduser()
+        path = user_path(name)
         if path.is_dir():
             raise IecError("It is a folder", f"Name the files in it, as in {path}/*.parquet")
         if not stat.S_ISREG(path.stat().st_mode):

@@ -159,7 +159,7 @@ def _find_header(
     first = next((place for place, record in enumerate(plain) if is_row(record)), len(plain))
     # Export details such as "Rows,150" look like rows of a narrow table, but a blank line and names follow them.
     for place, (before, after) in enumerate(pairwise(plain[:30]), 1):
-        values, words = tally(after)
+        words = tally(after)[1]
         names_follow = words == len(valued) > 0 and after.filled == width and after.cells != plain[0].cells
         if place > first and after.line > before.line + 1 and names_follow and len(plain) > place + 1:
             first = next((later for later in range(place, len(plain)) if is_row(plain[later])), first)

@@ -73,9 +73,11 @@ class Plan:
         for name in troubled:
             tally, new = tallies[name], again.parsers[name]
             good = [cell for cell in self.seen.get(name, ()) if not looks_missing(cell)]
-            if new.form != "string" or name not in parsers:
-                parsers[name] = new
-            elif not mostly_readable(tally.readable, tally.unreadable, good, tally.examples):
+            if (
+                new.form != "string"
+                or name not in parsers
+                or not mostly_readable(tally.readable, tally.unreadable, good, tally.examples)
+            ):
                 parsers[name] = new
         return replace(again, parsers=parsers)
 

@@ -40,7 +40,7 @@ def time_styles(cells: Sequence[str], order: DateOrder | None) -> Iterator[TimeS
     if sum(map(looks_like_time, cells[:100])) * 2 < len(cells[:100]):
         return
     yield TimeStyle()
-    families = [_NAMED]
+    families: list[tuple[str, ...]] = [_NAMED]
     for first, second in [_ORDERS[order]] if order else _ORDERS.values():
         families.append(tuple(mark.join((first, second, year)) for mark in "/.-" for year in ("%y", "%Y")))
     data = pa.record_batch([pa.array(cells, pa.string())], ["cell"])

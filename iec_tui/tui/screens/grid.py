@@ -10,6 +10,7 @@ from iec_tui.errors import IecError
 from iec_tui.evolution.breeding import ELITE, SELECTED
 from iec_tui.exploration.exploration import Exploration
 from iec_tui.exploration.snapshot import Panel, Snapshot
+from iec_tui.exploration.state import Mode
 from iec_tui.plot.inks import BOLD
 from iec_tui.plot.picture import Line
 from iec_tui.plot.scatter import Colouring, Drawn, Scatter, render
@@ -156,9 +157,9 @@ class Grid(Page):
     @key("m", hint="mode")
     def switch_mode(self) -> None:
         """Switch between breeding projections, and breeding distances for k-means clusters"""
-        suggests = self.snapshot.state.k is None
-        mode = "clusters" if self.snapshot.state.mode == "projections" else "projections"
-        self._renew(partial(Exploration.set_mode, mode=mode), lambda _: suggests and self._tell_k())  # type: ignore[arg-type]
+        state = self.snapshot.state
+        mode: Mode = "clusters" if state.mode == "projections" else "projections"
+        self._renew(lambda run: run.set_mode(mode), lambda _: self._tell_k(suggested=state.k is None))
 
     @key("p", hint="partitions")
     def divide(self) -> None:
@@ -274,18 +275,16 @@ class Grid(Page):
         if self.snapshot.state.mode != "clusters":
             raise IecError("That key is for clusters mode", "Press m first")
 
-    def _tell_k(self, suggested: bool = True) -> None:
-        k, found = (
-            self.snapshot.state.k,
-            max(panel.clusters.n_groups for panel in self.snapshot.panels if panel.clusters),
-        )
-        if found < (k or 0):
+    def _tell_k(self, suggested: bool) -> None:
+        k = self.snapshot.state.k or 0
+        found = max(panel.clusters.n_groups if panel.clusters else k for panel in self.snapshot.panels)
+        if found < k:
             self.desk.tell(f"The rows have too few different values for K={k}, so there are {found} clusters")
         elif suggested:
-            self.desk.tell(f"The data suggests K={k}; k changes it. Rate the panels whose colours fit the clumps")
+            self.desk.tell(f"The data suggests K={k}. Rate the panels whose colours fit the clumps")
 
     def _scatter(self, panel: Panel) -> Scatter:
-        colouring = panel.colouring and Colouring(panel.colouring, self.snapshot.state.setup.highlight)
+        colouring = Colouring(panel.colouring, self.snapshot.state.setup.highlight) if panel.colouring else None
         return Scatter(panel.projection, colouring, numbered=bool(panel.clusters) or not self.desk.inks.depth)
 
     def _inner_size(self) -> tuple[int, int]:

@@ -40,7 +40,7 @@ class Help(Screen):
         self.subject.press("q")
 
     def _lines(self) -> list[Line]:
-        lines, bindings = [*wrapped(self.subject.about, min(self.width, 100)), []], bindings_of(type(self.subject))
+        lines, bindings = [*wrapped(self.subject.about, min(self.width, 100)), []], bindings_of(self.subject)
         margin = 2 + max(len(binding.shown) for binding in bindings)
         for binding in bindings:
             words = wrapped(binding.help, self.width - margin)

@@ -14,7 +14,7 @@ from iec_tui.results.description import unranked_lines
 from iec_tui.tui.keys import ENTER, SCROLLS, key
 from iec_tui.tui.lines import boxed, clamped, line_of, rendered, window_on, wrapped
 from iec_tui.tui.screen import Mouse
-from iec_tui.tui.screens.ask import choose, choose_name
+from iec_tui.tui.screens.ask import choose_name
 from iec_tui.tui.screens.chart import Chart
 from iec_tui.tui.screens.overview import Overview
 from iec_tui.tui.screens.partitions import PartitionScreen, Topic
@@ -75,7 +75,8 @@ class RankingScreen(PartitionScreen):
         if not self.topic.rankings or (ranking := self.ranking) is None:
             return []
         if len(self.names) < 2:
-            advice = "The rows here form one group, so there is nothing to compare. Breed until a panel shows several, or press p to divide them another way."
+            advice = "The rows here form one group, so there is nothing to compare. Breed until a panel shows several, "
+            advice += "or press p to divide them another way."
             return [[], *wrapped(advice, self.width)]
         room, selected = max(self.height - _ABOVE - _BELOW, 1), self._selected(ranking)
         page = ranking.differences[
@@ -102,7 +103,7 @@ class RankingScreen(PartitionScreen):
             return "These groups were found in the same variables: D describes them, but is no test"
         return ""
 
-    @key("left", "right", shown="←→", hint="partition")
+    @key("left", "right", shown="←→", hint="next")
     def turn(self, name: str) -> None:
         """The previous or next partition"""
         self.step(1 if name == "right" else -1)
@@ -116,12 +117,12 @@ class RankingScreen(PartitionScreen):
     @key("a", hint="against")
     def compare(self) -> None:
         """Compare it against one other partition, or the rest"""
-        options = {name: name for name in self.others()} | {"the rest ": None}
-        choose(
-            self.desk,
-            f"{self.name} against",
-            {label: lambda name=name: setattr(self.topic, "against", name) for label, name in options.items()},
-        )  # type: ignore[misc]
+        others = self.others()
+
+        def compare(name: str) -> None:
+            self.topic.against = name if name in others else None
+
+        choose_name(self.desk, f"{self.name} against", [*others, "the rest"], compare)
 
     @key(*ENTER, shown="Enter", hint="chart")
     def chart(self) -> None:

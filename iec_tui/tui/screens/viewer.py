@@ -21,7 +21,7 @@ from iec_tui.tui.screen import Page
 if TYPE_CHECKING:
     from iec_tui.tui.desk import Desk
 
-_STRIDES = {name: 1 for name in ARROWS} | {f"{held}+{name}": 6 for held in ("shift", "ctrl") for name in ARROWS}
+_STRIDES = dict.fromkeys(ARROWS, 1) | {f"{held}+{name}": 6 for held in ("shift", "ctrl") for name in ARROWS}
 _ZOOM, _PAN = 1.6, 0.25
 
 

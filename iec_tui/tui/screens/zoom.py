@@ -157,18 +157,9 @@ class Zoom(Viewer):
         """Rank the variables that make each group here different"""
         from iec_tui.tui.screens.ranking import RankingScreen
 
-        colouring = self.scatter.colouring
+        panel = replace(self.snapshot.focused, projection=self.scatter.projection, colouring=self.scatter.partitioning)
         self.desk.close(keep=1)
-        self.desk.open(
-            RankingScreen(
-                self.desk,
-                replace(
-                    self.snapshot.focused,
-                    projection=self.scatter.projection,
-                    colouring=colouring and colouring.partitioning,
-                ),
-            )
-        )
+        self.desk.open(RankingScreen(self.desk, panel))
 
     @key("t", hint="tour")
     def tour_rated(self) -> None:
@@ -211,12 +202,7 @@ class Zoom(Viewer):
         scatter, offered = self.scatter, f"view {len(self.snapshot.state.bookmarks) + 1}"
 
         def keep(name: str) -> None:
-            mark = Bookmark(
-                name or offered,
-                scatter.projection,
-                scatter.window,
-                scatter.colouring and scatter.colouring.partitioning,
-            )
+            mark = Bookmark(name or offered, scatter.projection, scatter.window, scatter.partitioning)
             self.change(lambda run: run.bookmark(mark), lambda _: self.desk.tell(f"Bookmarked as '{mark.name}'"))
 
         ask(self.desk, "Name", keep, offered)
@@ -238,12 +224,9 @@ class Zoom(Viewer):
         snapshot, scatter = self.snapshot, self.scatter
 
         def subject() -> Subject:
-            shown = (
-                scatter.colouring.partitioning
-                if scatter.colouring
-                else making.by_clumps(snapshot.table, scatter.projection)
+            return Subject(
+                snapshot, scatter, scatter.partitioning or making.by_clumps(snapshot.table, scatter.projection)
             )
-            return Subject(snapshot, scatter, shown)
 
         dialogs.export_to(self.desk, "-report.html", KINDS, lambda *target: export(subject(), *target))
 
@@ -292,7 +275,7 @@ class Zoom(Viewer):
     def _recolour(self) -> None:
         colouring = self.snapshot.colouring
         self.scatter = replace(
-            self.scatter, colouring=colouring and Colouring(colouring), numbered=not self.desk.inks.depth
+            self.scatter, colouring=Colouring(colouring) if colouring else None, numbered=not self.desk.inks.depth
         )
 
     def _is_on_grid(self) -> bool:

@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+
+import iec_tui
+from iec_tui.cli.main import run
+from tests.user import User
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Each test works in its own folder, with its own saves and cache."""
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(1)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs a command, and gives its stdout and stderr. Unless it `fails`, it must succeed."""
+
+    def command(*words, fails=False):
+        code = run([str(word) for word in words])
+        out, err = capsys.readouterr()
+        assert bool(code) == fails, err
+        return out, err
+
+    return command
+
+
+@pytest.fixture
+def app():
+    """Opens the app on an exploration, or on anything that `load` takes."""
+    users = []
+
+    def opened(source=None, size=(80, 24), save=None, **options):
+        is_running = isinstance(source, iec_tui.Exploration)
+        users.append(User(source if is_running else iec_tui.Exploration(iec_tui.load(source, **options)), size, save))
+        return users[-1]
+
+    yield opened
+    for user in users:
+        user.desk.workers.stop()
+
+
+@pytest.fixture
+def large(monkeypatch):
+    """Makes a few thousand rows count as a large table, with many blocks and chunks."""
+    for name, value in {
+        "data.load.SMALL_BYTES": 10_000,
+        "data.reading.stream.BLOCK_BYTES": 8192,
+        "data.reading.typed_sources.BATCH_CELLS": 1,
+        "data.reading.ingest.PREVIEW_ROWS": 100,
+        "data.reading.convert.chunk_rows": lambda _: 1000,
+        "data.survey.SAMPLE_ROWS": 1500,
+    }.items():
+        monkeypatch.setattr(f"iec_tui.{name}", value)
