@@ -9,13 +9,12 @@ import numpy as np
 from iec_tui.arrays import Floats
 from iec_tui.search.climbing import climb
 from iec_tui.search.indexes import INDEXES, relief_of
-from iec_tui.search.planes import overlap, random_plane
+from iec_tui.search.planes import overlap
 from iec_tui.search.terrain import Terrain
 
 JUDGED_ROWS = 10_000
 CLIMBED_ROWS = 10_000
 GLANCED_ROWS = 3000
-_LEAST_BAR = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,25 +30,17 @@ class Candidate:
 class Judge:
     terrain: Terrain
 
-    @cached_property
-    def bars(self) -> dict[str, float]:
-        """What each index must beat: the best that climbing reaches in Gaussian noise of the terrain's shape."""
+    @property
+    def luck(self) -> float:
+        """A bound on what searches of Gaussian noise reached, from 20 x 5 to 6,000 x 200."""
         size, n_points = self.terrain.white.shape
-        bars = dict.fromkeys(INDEXES, _LEAST_BAR)
-        if n_points < 100 * size:
-            rng = np.random.default_rng(0)
-            noise = np.linalg.qr(rng.standard_normal((max(min(n_points, CLIMBED_ROWS), size), size)))[0]
-            white = np.ascontiguousarray(noise.T * np.sqrt(len(noise)), np.float32)
-            for _ in range(int(np.clip(2**18 // white.size, 2, 16))):
-                relief = relief_of(white.T @ climb(white, random_plane(size, rng), 16))
-                bars = {name: max(bars[name], 1.5 * index(relief) + _LEAST_BAR) for name, index in INDEXES.items()}
-        return bars
+        return 0.02 + 2 * size / min(n_points, CLIMBED_ROWS)
 
     def judged(self, plane: Floats, origin: str, axes: Floats | None = None) -> Candidate:
-        relief = relief_of(self.terrain.view(plane, JUDGED_ROWS))
-        scores = {name: score for name, index in INDEXES.items() if (score := index(relief)) > self.bars[name]}
-        kind = max(scores, key=scores.__getitem__, default="")
-        return Candidate(plane, origin, scores.get(kind, 0.0), kind, axes)
+        relief = relief_of(self.terrain.view(plane, JUDGED_ROWS), self.luck)
+        scores = {name: index(relief) for name, index in INDEXES.items()}
+        kind = max(scores, key=scores.__getitem__)
+        return Candidate(plane, origin, scores[kind], kind, axes)
 
     def promising(self, planes: Sequence[Floats], count: int) -> list[Floats]:
         """The few most worth climbing, at a glance, and unlike each other."""

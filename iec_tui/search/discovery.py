@@ -25,6 +25,7 @@ _CLIMBS = 12
 class Discoveries:
     directions: Floats  # (k, m) unit vectors along which the data is least Gaussian, those with groups first.
     views: list[Candidate]
+    wholes: list[Candidate]  # Those of the views whose two axes belong together, and are not two halves of others.
 
 
 def discover(judge: Judge, runner: Runner, rng: np.random.Generator) -> Discoveries:
@@ -40,9 +41,10 @@ def discover(judge: Judge, runner: Runner, rng: np.random.Generator) -> Discover
     def explored(plane: Floats) -> list[Candidate]:
         return [judge.judged(plane, ""), judge.climbed(plane, "")]
 
-    assert judge.bars  # Worked out once, before the threads ask for it.
     views = [replace(view, origin=view.kind) for views in runner.map(explored, starts) for view in views]
-    return Discoveries(directions, [view for view in (*views, *_variable_pairs(judge)) if view.score])
+    wholes = [judge.climbed(plane, "") for plane in _dependent_pairs(terrain, directions)]
+    wholes = [replace(view, origin=view.kind) for view in wholes if view.score]
+    return Discoveries(directions, [view for view in (*wholes, *views, *_variable_pairs(judge)) if view.score], wholes)
 
 
 def outlier_view(terrain: Terrain) -> Candidate | None:
@@ -58,12 +60,17 @@ def outlier_view(terrain: Terrain) -> Candidate | None:
 
 def _telling_directions(terrain: Terrain, runner: Runner, rng: np.random.Generator) -> tuple[Floats, int]:
     white, size = terrain.white, terrain.size
-    invariant = kurtosis_directions(white)
-    ends = invariant[:, np.r_[:20, -12:0]] if size > 32 else invariant
-    searches = [(ends, bumps, 20), (orthonormal(rng.standard_normal(ends.shape)), skew, 20)]
-    found = list(runner.map(lambda search: independent_directions(white, *search), searches))
+    depths = [size]
+    while depths[-1] > 16 and white.shape[1] < 150 * depths[-1]:  # Few rows: look among the leading components too.
+        depths.append(depths[-1] * 2 // 5)
+    searches = []
+    for depth in depths:
+        invariant = kurtosis_directions(white[:depth])
+        ends = invariant[:, np.r_[:20, -12:0]] if depth > 32 else invariant
+        searches += [(ends, bumps, 0), (ends, bumps, 20), (orthonormal(rng.standard_normal(ends.shape)), skew, 20)]
+    found = runner.map(lambda search: independent_directions(white[: len(search[0])], *search), searches)
     own = unit_rows(terrain.colouring.T[np.argsort(-terrain.valleys)[:8]])
-    pool = np.vstack([*(directions.T for directions in found), ends.T, own])
+    pool = np.vstack([*(np.pad(some.T, ((0, 0), (0, size - len(some)))) for some in found), own])
     values = pool.astype(np.float32) @ white
     valleys = valleys_along(values)
     oddness = (values * values * values).mean(axis=1) ** 2 / 12 + 30 * (
@@ -74,6 +81,24 @@ def _telling_directions(terrain: Terrain, runner: Runner, rng: np.random.Generat
         if len(kept) < _DIRECTIONS and all(abs(pool[place] @ pool[other]) < 0.85 for other in kept):
             kept.append(place)
     return pool[kept], int(np.count_nonzero(valleys[kept] > 0.005))
+
+
+def _dependent_pairs(terrain: Terrain, directions: Floats) -> Iterator[Floats]:
+    """Planes of two directions that tell much about each other, with no direction used twice."""
+    values = directions.astype(np.float32) @ terrain.white[:, :8000]
+    bins = int(np.clip(values.shape[1] ** 0.5 / 6, 3, 10))
+    ranks = values.argsort(axis=1).argsort(axis=1) * bins // values.shape[1]
+    expected, freedom = values.shape[1] / bins**2, (bins - 1) ** 2
+    chi_squared = {
+        (a, b): ((np.bincount(ranks[a] * bins + ranks[b], minlength=bins**2) - expected) ** 2).sum() / expected
+        for a, b in combinations(range(len(values)), 2)
+        if abs(directions[a] @ directions[b]) < 0.3
+    }
+    used: set[int] = set()
+    for pair in sorted(chi_squared, key=lambda pair: -chi_squared[pair]):
+        if used.isdisjoint(pair) and chi_squared[pair] > 3 * freedom + 20:
+            used.update(pair)
+            yield orthonormal(directions[list(pair)].T)
 
 
 def _cluster_planes(terrain: Terrain, directions: Floats) -> Iterator[Floats]:

@@ -26,6 +26,7 @@ class Relief:
     counts: Floats  # (GRID, GRID)
     width: float  # Of the blur, in cells.
     heights: Floats
+    luck: float  # The hollowness that the search can reach in pure noise. An index counts only what lies beyond.
 
     @cached_property
     def hills(self) -> Ints:
@@ -41,22 +42,22 @@ class Relief:
         return float(np.log1p(_beyond_noise(envelope, heights).sum() / max(heights.sum(), 1)))
 
 
-def relief_of(points: Floats) -> Relief:
+def relief_of(points: Floats, luck: float = 0.0) -> Relief:
     counts = grid_counts(grid_cells(points, window_around(points), GRID), GRID)
     width = max(0.8, round(1.5 * blur_width(GRID, len(points)), 1))
-    return Relief(counts, width, blurred(counts, width))
+    return Relief(counts, width, blurred(counts, width), luck)
 
 
 def clumpiness(relief: Relief) -> float:
     """Several clumps. More of them count for more, since two far apart may each hide others."""
     sizes = np.bincount(relief.hills + 1, relief.counts.ravel())[1:]
     count = int((sizes > 0.02 * sizes.sum()).sum())
-    return relief.hollowness * (min(count, 8) / 2 + 0.01) ** 1.5 if count > 1 else 0.0
+    return curvedness(relief) * (min(count, 8) / 2 + 0.01) ** 1.5 if count > 1 else 0.0
 
 
 def curvedness(relief: Relief) -> float:
     """A hole or a bend, even where there is just one heap."""
-    return relief.hollowness
+    return max(relief.hollowness - relief.luck, 0)
 
 
 def rarity(relief: Relief) -> float:
@@ -70,7 +71,7 @@ def rarity(relief: Relief) -> float:
             offset = np.average(cells, 0, inside) - np.average(cells, 0, outside)
             spread = np.cov(cells.T, aweights=outside) + np.eye(2)
             best = max(best, float(np.sqrt(offset @ np.linalg.solve(spread, offset))))
-    return float(np.log(max(best / 2.5, 1)))
+    return max(float(np.log(max(best / 2.5, 1))) - 3.5 * relief.luck, 0)
 
 
 INDEXES: dict[str, Callable[[Relief], float]] = {

@@ -7,14 +7,17 @@ import numpy as np
 
 from iec_tui.arrays import Floats, Ints
 from iec_tui.compute.kernel import kernel
-from iec_tui.search.planes import orthonormal, overlap
+from iec_tui.projection import unit_rows
+from iec_tui.search.planes import aligned, orthonormal, overlap
 
 MEMORY = 12  # Generations.
-_SHARPNESS = 10.0  # Log odds of preferring one view to another, per radian that it is closer.
+# Log odds of preferring a view, per radian that it is closer. Users differ, so it is learnt with the plane.
+_LEAST_SHARPNESS, _MOST_SHARPNESS = 12.0, 32.0
 _LAPSE = 0.02  # The chance that a rating has nothing to do with the wanted plane.
-_FADING = 0.95  # A generation's weight, against the next one's.
+_REACH = 0.75  # Of a probe from the best guess, against the spread of the posterior.
+_FADING = 0.99  # A generation's weight, against the next one's.
 _AFTER_A_CHANGE_OF_MIND = 0.15
-_PARTICLES, _STAGES, _MOVES = 48, 12, 12
+_PARTICLES, _STAGES, _MOVES = 96, 16, 10
 _MAX_DIMENSIONS = 24
 
 
@@ -41,24 +44,31 @@ def wanted_planes(verdicts: Sequence[Verdict], rng: np.random.Generator) -> Floa
     basis = basis[:, :_MAX_DIMENSIONS]
     seen = np.ascontiguousarray(np.swapaxes(basis.T @ planes, -1, -2))
 
-    def fit(particles: Floats) -> Floats:
-        out = np.empty(len(particles))
-        _log_likelihood(np.ascontiguousarray(np.swapaxes(particles, 1, 2)), seen, fitness, weights, out)
-        return out
-
-    particles = orthonormal(rng.standard_normal((_PARTICLES, basis.shape[1], 2)))
-    fits, heat, step = fit(particles), 0.0, 0.3
-    for stage in np.geomspace(0.02, 1, _STAGES):
+    ratings = (seen, fitness, weights)
+    particles = np.ascontiguousarray(np.swapaxes(orthonormal(rng.standard_normal((_PARTICLES, basis.shape[1], 2))), 1, 2))
+    sharpness = np.geomspace(_LEAST_SHARPNESS, _MOST_SHARPNESS, _PARTICLES)
+    fits = np.array([_log_likelihood(*particle, *ratings) for particle in zip(particles, sharpness)])
+    heat, step = 0.0, 0.3
+    for stage in np.geomspace(0.01, 1, _STAGES):
         odds = np.exp((stage - heat) * (fits - fits.max()))
         kept = np.searchsorted(np.cumsum(odds / odds.sum())[:-1], (np.arange(_PARTICLES) + rng.random()) / _PARTICLES)
-        particles, fits, heat = particles[kept], fits[kept], stage
+        particles, sharpness, fits, heat = particles[kept], sharpness[kept], fits[kept], stage
         for _ in range(_MOVES):
-            moved = orthonormal(particles + step * rng.standard_normal(particles.shape))
-            moved_fits = fit(moved)
-            accepted = np.log(rng.random(_PARTICLES)) < heat * (moved_fits - fits)
-            particles[accepted], fits[accepted] = moved[accepted], moved_fits[accepted]
-            step = min(step * np.exp(accepted.mean() - 0.3), 1.0)
-    return basis @ particles
+            pushes = step * rng.standard_normal(particles.shape)
+            sharper = sharpness * np.exp(0.2 * rng.standard_normal(_PARTICLES))
+            bars = fits + np.log(rng.random(_PARTICLES)) / heat
+            accepted = _metropolis(particles, sharpness, fits, pushes, sharper, bars, *ratings)
+            step = min(step * np.exp(accepted / _PARTICLES - 0.25), 1.0)
+    return basis @ np.swapaxes(particles, 1, 2)
+
+
+def probes(draws: Floats, guess: Floats, rng: np.random.Generator) -> list[Floats]:
+    """Planes around the best `guess`, each leaning another way in which the draws disagree."""
+    offsets = np.array([(aligned(draw, guess) - guess).ravel() for draw in draws])
+    _, spreads, ways = np.linalg.svd(offsets, full_matrices=False)
+    leans = (np.linalg.qr(rng.standard_normal((len(spreads),) * 2))[0][:12] * spreads) @ ways
+    reach = _REACH * np.linalg.norm(spreads) / np.sqrt(len(draws))
+    return [orthonormal(guess + reach * lean.reshape(guess.shape)) for lean in unit_rows(leans)]
 
 
 def _weights(verdicts: Sequence[Verdict]) -> Floats:
@@ -73,22 +83,52 @@ def _weights(verdicts: Sequence[Verdict]) -> Floats:
 
 
 @kernel
-def _log_likelihood(particles: Floats, seen: Floats, fitness: Ints, weights: Floats, out: Floats) -> None:
+def _metropolis(
+    particles: Floats, sharpness: Floats, fits: Floats, pushes: Floats, sharper: Floats, bars: Floats,
+    seen: Floats, fitness: Ints, weights: Floats,
+) -> int:
+    """Take each pushed particle whose fit clears its bar, in place, and count them."""
+    accepted = 0
+    for place in range(len(particles)):
+        moved = pushes[place]
+        for axis in range(2):
+            along = length = 0.0
+            for entry in range(moved.shape[1]):
+                moved[axis, entry] += particles[place, axis, entry]
+                along += moved[axis, entry] * moved[0, entry] * axis
+            for entry in range(moved.shape[1]):
+                moved[axis, entry] -= along * moved[0, entry]
+                length += moved[axis, entry] ** 2
+            for entry in range(moved.shape[1]):
+                moved[axis, entry] /= np.sqrt(length)
+        if _LEAST_SHARPNESS <= sharper[place] <= _MOST_SHARPNESS:
+            fit = _log_likelihood(moved, sharper[place], seen, fitness, weights)
+            if fit > bars[place]:
+                for entry in range(moved.shape[1]):
+                    particles[place, 0, entry], particles[place, 1, entry] = moved[0, entry], moved[1, entry]
+                sharpness[place], fits[place] = sharper[place], fit
+                accepted += 1
+    return accepted
+
+
+@kernel
+def _log_likelihood(wanted: Floats, sharpness: float, seen: Floats, fitness: Ints, weights: Floats) -> float:
     """Each rated panel was picked, by a softmax of closeness, from itself and the panels rated lower."""
-    appeal = np.empty(fitness.shape[1])
-    for particle in range(len(particles)):
-        out[particle] = 0
-        for generation in range(len(seen)):
-            for panel in range(len(appeal)):
-                appeal[panel] = np.exp(-_SHARPNESS * _angle_sum(particles[particle], seen[generation, panel]))
-            for panel in range(len(appeal)):
+    appeal, fit = np.empty(fitness.shape[1]), 0.0
+    for generation in range(len(seen)):
+        for panel in range(len(appeal)):
+            appeal[panel] = np.exp(-sharpness * _angle_sum(wanted, seen[generation, panel]))
+        likelihood = 1.0
+        for panel in range(len(appeal)):
+            if fitness[generation, panel]:
                 total, rivals = appeal[panel], 1
                 for other in range(len(appeal)):
                     if fitness[generation, other] < fitness[generation, panel]:
                         total += appeal[other]
                         rivals += 1
-                if rivals > 1:
-                    out[particle] += weights[generation] * np.log(appeal[panel] / total + _LAPSE / rivals)
+                likelihood *= appeal[panel] / total + _LAPSE / rivals
+        fit += weights[generation] * np.log(likelihood)
+    return fit
 
 
 @kernel

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from iec_tui.arrays import Floats, Ints
-from iec_tui.partitions.kmeans import group_means
+from iec_tui.partitions.kmeans import group_means, kmeans
 from iec_tui.projection import unit_rows
 from iec_tui.search.planes import orthonormal
 
@@ -60,6 +60,15 @@ def separating_plane(white: Floats, labels: Ints) -> Floats | None:
     """`discriminant` for whitened points, of which those labelled below 0 are left out."""
     rows, labels = _usable(labels)
     return orthonormal(discriminant(white[:, rows], labels)) if len(rows) else None
+
+
+def regrouped(white: Floats, plane: Floats, k: int, rounds: int = 3) -> Floats:
+    """Cluster the view, turn to the plane that best separates those clusters, and repeat."""
+    for _ in range(rounds):
+        labels = kmeans(plane.T.astype(np.float32) @ white, np.ones(2), k, starts=3).labels
+        if (better := separating_plane(white, labels)) is not None:
+            plane = better
+    return plane
 
 
 def separation(points: Floats, labels: Ints) -> Separation | None:

@@ -9,15 +9,15 @@ import numpy as np
 
 from iec_tui.arrays import Floats, Ints
 from iec_tui.compute.reduction import Runner
-from iec_tui.evolution.breeding import POPULATION, Child, crossovers, elite_places, mutants, randoms
+from iec_tui.evolution.breeding import POPULATION, Child, crossovers, elite_places, mutants
 from iec_tui.evolution.genomes import Axes
 from iec_tui.partitions.clumps import clump_grid, labels_at
 from iec_tui.projection import unit_rows, window_around
-from iec_tui.search.candidates import JUDGED_ROWS, Candidate, Judge, likeness, varied
+from iec_tui.search.candidates import GLANCED_ROWS, JUDGED_ROWS, Candidate, Judge, likeness, varied
 from iec_tui.search.discovery import Discoveries, discover, outlier_view
 from iec_tui.search.planes import aligned, mean_plane, orthonormal, overlap, random_plane, tilted
-from iec_tui.search.preference import Verdict, wanted_planes
-from iec_tui.search.separating import Separation, separating_plane, separation
+from iec_tui.search.preference import Verdict, probes, wanted_planes
+from iec_tui.search.separating import Separation, regrouped, separating_plane, separation
 from iec_tui.search.steps import Rated, step_size
 from iec_tui.search.terrain import Terrain
 
@@ -49,8 +49,11 @@ class ViewSearch:
     def start(self, given: Sequence[Child], rng: np.random.Generator) -> list[Child]:
         """The PCA view, any `given` ones, and then the clearest unlike views of whatever is there."""
         picks = [self._of(Child(self.principal_axes.ravel(), "PCA")), *map(self._of, given)]
+        if len(self.terrain.space) == 2:
+            picks.append(self._of(Child(np.eye(2).ravel(), "two variables")))
         for kind in dict.fromkeys(view.kind for view in self.found.views):
             picks += varied([view for view in self.found.views if view.kind == kind], _planes(picks), 1)
+        picks += varied(self.found.wholes, _planes(picks), 4)
         if outliers := outlier_view(self.terrain):
             picks.append(outliers)
         picks += varied(self.found.views, _planes(picks), POPULATION - len(picks))
@@ -91,13 +94,17 @@ class ViewSearch:
             if best and best.score > 1.02 * parent.score and likeness(best.plane, _planes(picks)) < 0.97:
                 picks.append(best)
         if follows_structure:
-            picks += varied(families[0], shown(), 4 - min(len(picks), 2), 0.95)
+            wholes = [whole for whole in self.found.wholes if likeness(whole.plane, planes[places]) > 0.3]
+            picks += varied([replace(whole, origin=f"whole: {whole.kind}") for whole in wholes], [*planes, *shown()], 2)
+            picks += varied(families[0], shown(), 3, 0.95)
             picks += varied(chain(*families), shown(), count - 2 - len(picks))
-            learnt[0] = self.judge.climbed(learnt[0].plane, learnt[0].origin, 6)
+            if (climbed := self.judge.climbed(learnt[0].plane, learnt[0].origin, 6)).score:
+                learnt[0] = climbed
         unseen = varied(self.found.views, [*map(self._plane, seen), *shown()], 1, 0.8)
-        explorers = unseen or [Candidate(plane, "random") for plane in self._unlike(shown(), 1, rng)]
+        wanders = follows_structure or len(lineage) % 2  # Ratings alone need all the panels that they can get.
+        explorers = unseen or [Candidate(plane, "random") for plane in self._unlike(shown(), int(wanders), rng)]
         for candidate in learnt:
-            if len(picks) < count - 1 and likeness(candidate.plane, shown()) < (0.95 if follows_structure else 0.998):
+            if len(picks) < count - len(explorers) and likeness(candidate.plane, shown()) < (0.95 if follows_structure else 0.998):
                 picks.append(candidate)
         picks = [self._like_a_parent(pick, planes[places]) for pick in [*picks, *explorers][:count]]
         return self._completed(picks, list(planes[elites]), count, rng)
@@ -122,6 +129,9 @@ class ViewSearch:
         labels = labels_at(points, window := window_around(points), clump_grid(points, window))
         if (parted := separating_plane(self.terrain.white[:, :JUDGED_ROWS], labels)) is not None:
             family += [judge.judged(parted, f"parted {key}"), judge.climbed(parted, f"parted {key}", 4, step / 2)]
+        if parents[place].score:
+            for k in rng.choice(np.arange(3, 8), 2, replace=False):
+                family.append(judge.judged(regrouped(self.terrain.white[:, :GLANCED_ROWS], plane, k), f"parted {key}"))
         family += [replace(v, origin=f"like {key}") for v in self.found.views if overlap(v.plane, plane) > 0.45]
 
         turns = np.linspace(0, np.pi, 3, endpoint=False) + rng.uniform(0, np.pi)
@@ -141,7 +151,7 @@ class ViewSearch:
         """The best guess at the wanted plane, then other planes that it could well be."""
         draws = wanted_planes(verdicts, rng)
         guess = mean_plane(draws)
-        others = [draws[place] for place in rng.permutation(len(draws))[:12]]
+        others = probes(draws, guess, rng)
         steps = [tilted(verdicts[-1].favourite, step / 2, rng) for _ in range(8)]
         key = np.argmax(verdicts[-1].fitness) + 1
         return [Candidate(p, "your ratings") for p in (guess, *others)] + [
@@ -157,11 +167,12 @@ class ViewSearch:
     ) -> list[Child]:
         """`picks` as children, with random views to make up the `count`."""
         others = self._unlike([*seen, *_planes(picks)], max(count - len(picks), 0), rng)
-        children = [
+        while len(picks) + len(others) < count:  # Two variables have only one plane, which can still be turned.
+            others.append(random_plane(self.terrain.size, rng))
+        return [
             Child((self.terrain.axes(pick.plane) if pick.axes is None else pick.axes).ravel(), pick.origin)
-            for pick in (*picks, *(Candidate(plane, "random") for plane in others))
+            for pick in [*picks, *(Candidate(plane, "random") for plane in others)][:count]
         ]
-        return list(islice(chain(children, randoms(Axes(len(self.terrain.space)), rng)), count))
 
     def _like_a_parent(self, child: Candidate, parents: Floats) -> Candidate:
         """Turned to face the way that its closest parent does."""
