@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -57,12 +59,21 @@ class Projection:
         if self.axes.shape != (2, len(self.space)):
             raise ValueError(f"axes of shape {self.axes.shape} do not fit {len(self.space)} variables")
 
+    def __reduce__(self) -> tuple[type, tuple[Space, Floats]]:
+        return Projection, (self.space, self.axes)  # Without the remembered windows.
+
+    @cached_property
+    def _windows(self) -> WeakKeyDictionary[Chunk, Window]:
+        return WeakKeyDictionary()
+
     def coordinates(self, chunk: Chunk) -> Floats:
         """(n_rows, 2)"""
         return self.space.combine(chunk, self.axes).T.astype(float)
 
     def window(self, sample: Chunk) -> Window:
-        return window_around(self.coordinates(sample))
+        if sample not in self._windows:
+            self._windows[sample] = window_around(self.coordinates(sample))
+        return self._windows[sample]
 
     @property
     def loadings(self) -> Floats:

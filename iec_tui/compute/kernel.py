@@ -5,7 +5,9 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 import numba
-from numba.core import event
+from llvmlite import ir
+from numba.core import cgutils, event
+from numba.extending import intrinsic
 
 from iec_tui.compute.watch import current_watch
 
@@ -27,6 +29,19 @@ def kernel(function: Function) -> Function:
 def vector_kernel(function: Function) -> Function:
     """As `kernel`, but sums may be reordered and fused so that they vectorise. NaN checks still work."""
     return _compiled(function, {"reassoc", "contract"})
+
+
+@intrinsic
+def prefetch(_: Any, address: Any) -> Any:
+    """Within a kernel: start fetching the cache line at an integer address, which need not be valid."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer, flag = cgutils.voidptr_t, cgutils.int32_t
+        kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        builder.call(function, [builder.inttoptr(arguments[0], pointer), flag(0), flag(2), flag(1)])  # Read, L2, data.
+
+    return numba.void(numba.int64), emit
 
 
 class _CompileListener(event.Listener):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from iec_tui.arrays import Floats, Ints
-from iec_tui.compute.kernel import kernel, vector_kernel
+from iec_tui.compute.kernel import kernel, prefetch, vector_kernel
 
 BLOCK = 256
 LIMIT = 1e15  # Infinite and absurd values stop here, where their squares still fit a float32.
@@ -21,7 +21,7 @@ _MIX = 0x9E3779B97F4A7C15
 
 
 class Recipe(NamedTuple):
-    """A space, bound to the columns of a chunk."""
+    """A space, bound to a chunk."""
 
     columns: Ints
     transforms: Ints  # Places in TRANSFORMS.
@@ -30,11 +30,15 @@ class Recipe(NamedTuple):
     helpers: Ints
     slopes: Floats
     noise: Floats
+    rows: Ints  # Their places in the file, or just the first if they are consecutive.
 
 
 def padded(weights: Floats) -> Floats:
     """(n_sums, n_variables) weights as `combine` needs them: float32, in twos by fours."""
-    return np.pad(weights, ((0, -len(weights) % 2), (0, -weights.shape[1] % 4))).astype(np.float32, order="C")
+    height, width = weights.shape
+    out = np.zeros((height + height % 2, width + -width % 4), np.float32)
+    out[:height, :width] = weights
+    return out
 
 
 @kernel
@@ -46,31 +50,53 @@ def new_block(size: int) -> Floats:
 
 
 @kernel
-def standardise(values: Floats, rows: Ints, recipe: Recipe, start: int, block: Floats) -> int:
+def standardise(values: Floats, recipe: Recipe, start: int, block: Floats) -> int:
     """Fill `block` from the rows at `start` onward, and return how many there were."""
-    count, gaps = min(BLOCK, values.shape[1] - start), 0
+    count, gaps = min(BLOCK, values.shape[1] - start), False
     for variable in range(len(recipe.columns)):
-        source, out = values[recipe.columns[variable], start : start + count], block[variable * BLOCK :]
+        # Unsigned indexes, because a slice would be reference-counted and a signed index checked for wrapping.
+        column, first, out = np.uint64(recipe.columns[variable]), np.uint64(start), np.uint64(variable * BLOCK)
         centre, factor, transform = recipe.centres[variable], recipe.factors[variable], recipe.transforms[variable]
         if transform:
-            source = np.arcsinh(source) if transform == 2 else np.log(np.maximum(source, 1e-300))
-        for row in range(count):
-            value = np.float32((source[row] - centre) * factor)  # Centred before it is narrowed.
-            value = np.float32(LIMIT) if value > np.float32(LIMIT) else value
-            out[row] = np.float32(-LIMIT) if value < np.float32(-LIMIT) else value
-            gaps += value != value
+            for row in range(np.uint64(count)):
+                value = values[column, first + row]
+                value = np.arcsinh(value) if transform == 2 else np.log(1e-300 if value <= 0 else value)
+                block[out + row] = _narrowed(value, centre, factor)
+                gaps |= np.isnan(value)
+        else:
+            for row in range(np.uint64(count)):
+                narrow = _narrowed(values[column, first + row], centre, factor)
+                block[out + row] = narrow
+                gaps |= narrow != narrow
     if gaps:
-        _fill(values, rows[start : start + count], recipe, start, block)
+        _fill(values, recipe, start, count, block)
     return count
 
 
 @kernel
-def _fill(values: Floats, rows: Ints, recipe: Recipe, start: int, block: Floats) -> None:
+def fetch_ahead(values: Floats, columns: Ints, start: int, part: int, n_parts: int) -> None:
+    """Ask for one part of the block after `start`. Spread through a block's work, this hides the wait for memory."""
+    lines, address = np.uint64(BLOCK // 8), np.int64(values.ctypes.data) + 8 * (start + BLOCK)
+    total = len(columns) * BLOCK // 8
+    for line in range(np.uint64(total * part // n_parts), np.uint64(total * (part + 1) // n_parts)):
+        prefetch(address + 8 * columns[line // lines] * values.shape[1] + 64 * np.int64(line % lines))
+
+
+@kernel
+def _narrowed(value: float, centre: float, factor: float) -> np.float32:
+    """Centred before it is narrowed: a minute of epoch seconds can be a single float32. NaN passes through."""
+    narrow = np.float32((value - centre) * factor)
+    narrow = np.float32(LIMIT) if narrow > np.float32(LIMIT) else narrow
+    return np.float32(-LIMIT) if narrow < np.float32(-LIMIT) else narrow
+
+
+@kernel
+def _fill(values: Floats, recipe: Recipe, start: int, count: int, block: Floats) -> None:
     """Give each gap its best observed helper's prediction, plus the scatter that real values have about it.
 
     The scatter is drawn by a hash of the row's observed values, so a row lands in the same place in any file.
+    A row with none goes by its place in the file.
     """
-    count = len(rows)
     sums, seen = np.zeros(count, np.uint64), np.zeros(count, np.uint64)
     for column in recipe.columns:
         source = values[column, start : start + count]
@@ -80,7 +106,8 @@ def _fill(values: Floats, rows: Ints, recipe: Recipe, start: int, block: Floats)
             sums[row] += bits[row] * observed
             seen[row] += observed
     for row in range(count):
-        mixed = (sums[row] if seen[row] else np.uint64(rows[row])) * np.uint64(_MIX)
+        number = recipe.rows[start + row] if len(recipe.rows) > 1 else recipe.rows[0] + start + row
+        mixed = (sums[row] if seen[row] else np.uint64(number)) * np.uint64(_MIX)
         sums[row] = mixed ^ (mixed >> np.uint64(32))
     n_helpers = recipe.helpers.shape[1]
     for variable in range(len(recipe.columns)):
@@ -103,38 +130,38 @@ def _fill(values: Floats, rows: Ints, recipe: Recipe, start: int, block: Floats)
 def combine(block: Floats, weights: Floats, offsets: Floats, sums: Floats) -> None:
     """sums = weights @ block + offsets, for `padded` weights."""
     for first in range(0, weights.shape[0], 2):
-        out = sums[first * BLOCK :]
-        for row in range(BLOCK):
-            out[row], out[BLOCK + row] = offsets[first], offsets[first + 1]
+        x = np.uint64(first * BLOCK)
         for variable in range(0, weights.shape[1], 4):
-            a0, a1, a2, a3 = _four(weights[first], variable)
-            b0, b1, b2, b3 = _four(weights[first + 1], variable)
-            part = block[variable * BLOCK :]
-            for row in range(BLOCK):
-                v0, v1, v2, v3 = part[row], part[BLOCK + row], part[2 * BLOCK + row], part[3 * BLOCK + row]
-                out[row] += a0 * v0 + a1 * v1 + a2 * v2 + a3 * v3
-                out[BLOCK + row] += b0 * v0 + b1 * v1 + b2 * v2 + b3 * v3
+            a0, a1, a2, a3 = _four(weights, first, variable)
+            b0, b1, b2, b3 = _four(weights, first + 1, variable)
+            v, step, a, b = np.uint64(variable * BLOCK), np.uint64(BLOCK), offsets[first], offsets[first + 1]
+            for row in range(step):
+                v0, v1 = block[v + row], block[v + step + row]
+                v2, v3 = block[v + step + step + row], block[v + step + step + step + row]
+                so_far_a, so_far_b = (sums[x + row], sums[x + step + row]) if variable else (a, b)
+                sums[x + row] = so_far_a + a0 * v0 + a1 * v1 + a2 * v2 + a3 * v3
+                sums[x + step + row] = so_far_b + b0 * v0 + b1 * v1 + b2 * v2 + b3 * v3
 
 
 @kernel
-def _four(weights: Floats, start: int) -> tuple[float, float, float, float]:
-    return weights[start], weights[start + 1], weights[start + 2], weights[start + 3]
+def _four(weights: Floats, line: int, start: int) -> tuple[float, float, float, float]:
+    return weights[line, start], weights[line, start + 1], weights[line, start + 2], weights[line, start + 3]
 
 
 @kernel
-def standardise_all(values: Floats, rows: Ints, recipe: Recipe, out: Floats) -> None:
+def standardise_all(values: Floats, recipe: Recipe, out: Floats) -> None:
     block = new_block(len(out))
     for start in range(0, values.shape[1], BLOCK):
-        count = standardise(values, rows, recipe, start, block)
+        count = standardise(values, recipe, start, block)
         _copy_out(block, out, start, count)
 
 
 @kernel
-def combine_all(values: Floats, rows: Ints, recipe: Recipe, weights: Floats, out: Floats) -> None:
+def combine_all(values: Floats, recipe: Recipe, weights: Floats, out: Floats) -> None:
     block, sums = new_block(weights.shape[1]), new_block(weights.shape[0])
     offsets = np.zeros(len(weights), np.float32)
     for start in range(0, values.shape[1], BLOCK):
-        count = standardise(values, rows, recipe, start, block)
+        count = standardise(values, recipe, start, block)
         combine(block, weights, offsets, sums)
         _copy_out(sums, out, start, count)
 

@@ -52,18 +52,20 @@ class Space:
     def recipe(self, chunk: Chunk) -> blocks.Recipe:
         columns = np.array([chunk.column(name).index for name in self.names])
         transforms = np.array([blocks.TRANSFORMS.index(transform) for transform in self.transforms])
-        return blocks.Recipe(columns, transforms, self.centres, 1 / self.scales, self.helpers, self.slopes, self.noise)
+        rows = np.array([chunk.rows.start]) if isinstance(chunk.rows, range) else chunk.rows
+        filling = (self.helpers, self.slopes, self.noise, rows)
+        return blocks.Recipe(columns, transforms, self.centres, 1 / self.scales, *filling)
 
     def standardise(self, chunk: Chunk) -> Floats:
         """(n_variables, n_rows) float32, with every gap filled."""
         out = np.empty((len(self), len(chunk)), np.float32)
-        blocks.standardise_all(chunk.values, chunk.row_numbers(), self.recipe(chunk), out)
+        blocks.standardise_all(chunk.values, self.recipe(chunk), out)
         return out
 
     def combine(self, chunk: Chunk, weights: Floats) -> Floats:
         """`weights @ standardise(chunk)`, without the array in between."""
         out = np.empty((len(weights), len(chunk)), np.float32)
-        blocks.combine_all(chunk.values, chunk.row_numbers(), self.recipe(chunk), blocks.padded(weights), out)
+        blocks.combine_all(chunk.values, self.recipe(chunk), blocks.padded(weights), out)
         return out
 
     def gaps(self, chunk: Chunk) -> np.ndarray:

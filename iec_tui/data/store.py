@@ -18,7 +18,8 @@ ALIGNMENT = 64
 
 def chunk_rows(n_columns: int) -> int:
     """About 32 MB of values, or up to 128 MB where that keeps a wide table's columns long enough to count in."""
-    return int(min(max(2**22 / n_columns, min(2**16, 2**24 / n_columns)), 2**19))
+    rows = int(min(max(2**22 / n_columns, min(2**16, 2**24 / n_columns)), 2**19))
+    return rows // 512 * 512 + 256  # Columns a power of two apart would compete for the same lines of the cache.
 
 
 @dataclass(frozen=True, eq=False)

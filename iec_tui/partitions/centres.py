@@ -8,7 +8,7 @@ import numpy as np
 
 from iec_tui.arrays import Codes, Floats, Ints
 from iec_tui.compute.kernel import kernel
-from iec_tui.data.blocks import BLOCK, Recipe, combine, new_block, padded, standardise
+from iec_tui.data.blocks import BLOCK, Recipe, combine, fetch_ahead, new_block, padded, standardise
 from iec_tui.data.chunk import Chunk
 from iec_tui.data.space import Space
 
@@ -44,7 +44,7 @@ def nearest_centres(rules: Sequence[Centres], chunk: Chunk) -> Codes:
     )
     bounds = np.cumsum([0, *(rule.n_groups for rule in rules)])
     out = np.empty((len(rules), len(chunk)), np.int16)
-    _nearest(chunk.values, chunk.row_numbers(), rules[0].space.recipe(chunk), slopes, offsets, bounds, out)
+    _nearest(chunk.values, rules[0].space.recipe(chunk), slopes, offsets, bounds, out)
     return out
 
 
@@ -69,14 +69,13 @@ def best_of(sums: Floats, first: int, last: int, best: Ints) -> None:
 
 
 @kernel
-def _nearest(
-    values: Floats, rows: Ints, recipe: Recipe, slopes: Floats, offsets: Floats, bounds: Ints, out: Codes
-) -> None:
+def _nearest(values: Floats, recipe: Recipe, slopes: Floats, offsets: Floats, bounds: Ints, out: Codes) -> None:
     block, sums, best = new_block(slopes.shape[1]), new_block(slopes.shape[0]), np.empty(BLOCK, np.int32)
     for start in range(0, values.shape[1], BLOCK):
-        count = standardise(values, rows, recipe, start, block)
+        count = standardise(values, recipe, start, block)
         combine(block, slopes, offsets, sums)
         for rule in range(len(out)):
+            fetch_ahead(values, recipe.columns, start, rule, len(out))
             best_of(sums, bounds[rule], bounds[rule + 1], best)
             target = out[rule, start:]
             for row in range(count):

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from iec_tui.arrays import Codes, Floats, Ints
 from iec_tui.compute.kernel import kernel
-from iec_tui.data.blocks import BLOCK, Recipe, combine, new_block, padded, standardise
+from iec_tui.data.blocks import BLOCK, Recipe, combine, fetch_ahead, new_block, padded, standardise
 from iec_tui.data.chunk import Chunk
+from iec_tui.data.space import Space
 from iec_tui.partitions.partitioning import Partitioning, codes_of_all
 from iec_tui.projection import Projection, Window
 
@@ -36,15 +38,24 @@ class CountDots:
         n_layers = 1 + max(max(view.layers) for view in self.views)
         counts = np.zeros((len(self.views), n_layers * (self.height + 2) * (self.width + 2)), np.uint32)
         layers, layers_of = self._layers(chunk)
+        for space, places, frame in self._frames:
+            _count(chunk.values, space.recipe(chunk), frame, places, layers, layers_of, counts)
+        return counts.reshape(len(self.views), n_layers, self.height + 2, self.width + 2)
+
+    @cached_property
+    def _frames(self) -> list[tuple[Space, Ints, tuple[Floats, Floats, int, int]]]:
+        """For each space: which views are in it, and the weights and offsets that take it to their dots."""
+        frames = []
         for space in dict.fromkeys(view.projection.space for view in self.views):
             places = np.array([place for place, view in enumerate(self.views) if view.projection.space is space])
             weights, offsets = map(np.concatenate, zip(*(self._to_dots(self.views[place]) for place in places)))
-            frame = (padded(weights), offsets.astype(np.float32), self.width + 2, self.height + 2)
-            _count(chunk.values, chunk.row_numbers(), space.recipe(chunk), frame, places, layers, layers_of, counts)
-        return counts.reshape(len(self.views), n_layers, self.height + 2, self.width + 2)
+            frames.append(
+                (space, places, (padded(weights), offsets.astype(np.float32), self.width + 2, self.height + 2))
+            )
+        return frames
 
     def merge(self, earlier: Ints, later: Ints) -> Ints:
-        return earlier + later
+        return np.add(earlier, later, out=earlier)
 
     def _layers(self, chunk: Chunk) -> tuple[Codes, Ints]:
         """Each row's layer under each different colouring, and which of those each view has, or -1."""
@@ -72,7 +83,6 @@ def _translate(codes: Codes, layers: Codes, out: Codes) -> None:
 @kernel
 def _count(
     values: Floats,
-    rows: Ints,
     recipe: Recipe,
     frame: tuple[Floats, Floats, int, int],
     places: Ints,
@@ -82,23 +92,27 @@ def _count(
 ) -> None:
     weights, offsets, width, height = frame
     block, sums, dots = new_block(weights.shape[1]), new_block(weights.shape[0]), np.empty(BLOCK, np.uint32)
-    plain = np.zeros(BLOCK, np.int16)
     for start in range(0, values.shape[1], BLOCK):
-        count = standardise(values, rows, recipe, start, block)
+        count = standardise(values, recipe, start, block)
         combine(block, weights, offsets, sums)
         for view in range(len(places)):
-            kind, tally = layers_of[places[view]], counts[places[view]]
-            _dots(sums[2 * view * BLOCK :], plain if kind < 0 else layers[kind, start:], count, width, height, dots)
-            for row in range(count):
-                tally[dots[row]] += np.uint32(1)
+            fetch_ahead(values, recipe.columns, start, view, len(places))
+            place = np.uint64(places[view])
+            _dots(sums, np.uint64(2 * view * BLOCK), width, height, dots)
+            if layers_of[place] >= 0:
+                kind, first = np.uint64(layers_of[place]), np.uint64(start)
+                for row in range(np.uint64(count)):
+                    dots[row] += np.uint32(layers[kind, first + row] * width * height)
+            for row in range(np.uint64(count)):
+                counts[place, dots[row]] += np.uint32(1)
 
 
 @kernel
-def _dots(sums: Floats, layers: Codes, count: int, width: int, height: int, out: Ints) -> None:
-    """Each row's place in the counts. The comparisons are such that even a NaN lands in the frame."""
+def _dots(sums: Floats, first: np.uint64, width: int, height: int, out: Ints) -> None:
+    """Each row's place in a layer, for the x at `first` and the y after it. Even a NaN lands in the frame."""
     zero, right, bottom = np.float32(0), np.float32(width - 1), np.float32(height - 1)
-    for row in range(count):
-        x, y = sums[row], sums[BLOCK + row]
+    for row in range(np.uint64(BLOCK)):
+        x, y = sums[first + row], sums[first + np.uint64(BLOCK) + row]
         x, y = (x if x > zero else zero), (y if y > zero else zero)
         x, y = (x if x < right else right), (y if y < bottom else bottom)
-        out[row] = (np.int32(layers[row]) * np.int32(height) + np.int32(y)) * np.int32(width) + np.int32(x)
+        out[row] = np.int32(y) * np.int32(width) + np.int32(x)

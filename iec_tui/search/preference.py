@@ -14,7 +14,6 @@ MEMORY = 12  # Generations.
 # Log odds of preferring a view, per radian that it is closer. Users differ, so it is learnt with the plane.
 _LEAST_SHARPNESS, _MOST_SHARPNESS = 12.0, 32.0
 _LAPSE = 0.02  # The chance that a rating has nothing to do with the wanted plane.
-_REACH = 0.75  # Of a probe from the best guess, against the spread of the posterior.
 _FADING = 0.99  # A generation's weight, against the next one's.
 _AFTER_A_CHANGE_OF_MIND = 0.15
 _PARTICLES, _STAGES, _MOVES = 96, 16, 10
@@ -45,7 +44,9 @@ def wanted_planes(verdicts: Sequence[Verdict], rng: np.random.Generator) -> Floa
     seen = np.ascontiguousarray(np.swapaxes(basis.T @ planes, -1, -2))
 
     ratings = (seen, fitness, weights)
-    particles = np.ascontiguousarray(np.swapaxes(orthonormal(rng.standard_normal((_PARTICLES, basis.shape[1], 2))), 1, 2))
+    particles = np.ascontiguousarray(
+        np.swapaxes(orthonormal(rng.standard_normal((_PARTICLES, basis.shape[1], 2))), 1, 2)
+    )
     sharpness = np.geomspace(_LEAST_SHARPNESS, _MOST_SHARPNESS, _PARTICLES)
     fits = np.array([_log_likelihood(*particle, *ratings) for particle in zip(particles, sharpness)])
     heat, step = 0.0, 0.3
@@ -62,12 +63,13 @@ def wanted_planes(verdicts: Sequence[Verdict], rng: np.random.Generator) -> Floa
     return basis @ np.swapaxes(particles, 1, 2)
 
 
-def probes(draws: Floats, guess: Floats, rng: np.random.Generator) -> list[Floats]:
+def probes(draws: Floats, guess: Floats, n_verdicts: int, rng: np.random.Generator) -> list[Floats]:
     """Planes around the best `guess`, each leaning another way in which the draws disagree."""
     offsets = np.array([(aligned(draw, guess) - guess).ravel() for draw in draws])
     _, spreads, ways = np.linalg.svd(offsets, full_matrices=False)
     leans = (np.linalg.qr(rng.standard_normal((len(spreads),) * 2))[0][:12] * spreads) @ ways
-    reach = _REACH * np.linalg.norm(spreads) / np.sqrt(len(draws))
+    boldness = 1.1 if n_verdicts <= 4 else 0.75  # Wide probes teach more; close ones are more often the answer.
+    reach = boldness * np.linalg.norm(spreads) / np.sqrt(len(draws))
     return [orthonormal(guess + reach * lean.reshape(guess.shape)) for lean in unit_rows(leans)]
 
 
@@ -84,8 +86,15 @@ def _weights(verdicts: Sequence[Verdict]) -> Floats:
 
 @kernel
 def _metropolis(
-    particles: Floats, sharpness: Floats, fits: Floats, pushes: Floats, sharper: Floats, bars: Floats,
-    seen: Floats, fitness: Ints, weights: Floats,
+    particles: Floats,
+    sharpness: Floats,
+    fits: Floats,
+    pushes: Floats,
+    sharper: Floats,
+    bars: Floats,
+    seen: Floats,
+    fitness: Ints,
+    weights: Floats,
 ) -> int:
     """Take each pushed particle whose fit clears its bar, in place, and count them."""
     accepted = 0

@@ -104,7 +104,9 @@ class ViewSearch:
         wanders = follows_structure or len(lineage) % 2  # Ratings alone need all the panels that they can get.
         explorers = unseen or [Candidate(plane, "random") for plane in self._unlike(shown(), int(wanders), rng)]
         for candidate in learnt:
-            if len(picks) < count - len(explorers) and likeness(candidate.plane, shown()) < (0.95 if follows_structure else 0.998):
+            if len(picks) < count - len(explorers) and likeness(candidate.plane, shown()) < (
+                0.95 if follows_structure else 0.998
+            ):
                 picks.append(candidate)
         picks = [self._like_a_parent(pick, planes[places]) for pick in [*picks, *explorers][:count]]
         return self._completed(picks, list(planes[elites]), count, rng)
@@ -151,7 +153,7 @@ class ViewSearch:
         """The best guess at the wanted plane, then other planes that it could well be."""
         draws = wanted_planes(verdicts, rng)
         guess = mean_plane(draws)
-        others = probes(draws, guess, rng)
+        others = probes(draws, guess, len(verdicts), rng)
         steps = [tilted(verdicts[-1].favourite, step / 2, rng) for _ in range(8)]
         key = np.argmax(verdicts[-1].fitness) + 1
         return [Candidate(p, "your ratings") for p in (guess, *others)] + [
