@@ -46,6 +46,13 @@ def exact(value: float) -> str:
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
+def roundest(low: float, high: float) -> float:
+    """The number with the fewest digits from `low` up to, but not including, `high`."""
+    middle = low / 2 + high / 2
+    nearby = (float(f"{near:.{digits}g}") for digits in range(1, 18) for near in (middle, low))
+    return next((rounded for rounded in nearby if low <= rounded < high), low)
+
+
 def moment(seconds: float) -> str:
     """Seconds since 1970 as a date, with the time of day unless it is midnight."""
     try:
@@ -62,7 +69,7 @@ def shorten(names: Sequence[str], width: int) -> dict[str, str]:
     """A printable form of each name within `width` cells, cut so that different names stay different."""
     whole = {name: printable(name) for name in names}
     room = max(width - 1, 1)
-    for tail in (room // 2, room - 1, 0):
+    for tail in (0, room // 2, room - 1):
         short = {name: _cut(text, room - tail, tail) for name, text in whole.items()}
         if len(set(short.values())) == len(short):
             return short

@@ -1,6 +1,5 @@
 """A short rule for a partition: found on the sample, and scored on every row."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,7 +11,7 @@ from iec_tui.compute.watch import checkpoint
 from iec_tui.data import sql
 from iec_tui.data.chunk import Chunk
 from iec_tui.data.variables import Variable
-from iec_tui.display import exact
+from iec_tui.display import exact, roundest
 from iec_tui.partitions.conditions import Conditions, name_in_sql
 from iec_tui.partitions.partitioning import Partitioning
 from iec_tui.partitions.rules import Levels
@@ -142,19 +141,9 @@ def _test(column: _Column, place: int, keep_above: bool) -> _Test:
     low, high = np.clip(
         ordered[np.clip([place - slack, place + 1 + slack], 0, len(ordered) - 1)], finite[0], finite[-1]
     )
-    cut = _roundest(float(low), float(high))
+    cut = roundest(float(low), float(high))
     passes = column.values > cut if keep_above else column.values <= cut
     return _Test(name, f"{name_in_sql(name)} {'>' if keep_above else '<='} {exact(cut)}", passes)
-
-
-def _roundest(low: float, high: float) -> float:
-    """The number with the fewest digits from `low` up to, but not including, `high`."""
-    middle = low / 2 + high / 2
-    for digits in range(1, 18):
-        for near in (middle, low):
-            if low <= (rounded := float(f"{near:.{digits}g}")) < high and math.isfinite(rounded):
-                return rounded
-    return low
 
 
 @dataclass(frozen=True, eq=False)

@@ -92,7 +92,7 @@ def _read_to_disk(origin: Origin, sources: Sequence[Source], keep: bool) -> Tabl
         elif keep and not any(given.has_changed for given in origin.inputs):
             entry = cache.publish(folder, origin, _index_of(table, folder))
             if index := cache.read_index(entry):
-                say(f"Cached {byte_size(size)} in {entry} (`iec-tui cache --clear` removes it)")
+                say(f"The cached copy takes {byte_size(size)}; `iec-tui cache --clear` removes it")
                 return _from_index(origin, entry, index)
         if origin.cluster:  # Its workers need the names, so the folder stays until the table goes.
             weakref.finalize(origin, stack.pop_all().close)

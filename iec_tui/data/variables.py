@@ -103,7 +103,7 @@ def _reason(variable: Variable, n_rows: int, sampled: Floats, asked: bool | None
         return EMPTY
     if asked is False:
         return TURNED_OFF
-    if variable.name == label and not asked:
+    if variable.name == label and not (asked and variable.kind in ("number", "time")):
         return LABEL
     if variable.kind in ("category", "text"):
         return ""

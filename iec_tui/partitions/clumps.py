@@ -57,7 +57,7 @@ def labels_at(points: Floats, window: Window, grid: Ints) -> Codes:
 def clump_grid(points: Floats, window: Window) -> Ints:
     """Labels at whichever of a few blurs shows the most clumps that are more than sampling noise."""
     counts, finest = grid_counts(grid_cells(points, window, GRID), GRID), blur_width(GRID, len(points))
-    grids = [hills_of(counts, round(finest * factor, 1)) for factor in (1.0, 1.5, 2.2)]
+    grids = [hills_of(counts, round(finest * factor, 1)) for factor in (1.0, 1.5, 2.2, 3.5)]
     return max(reversed(grids), key=np.max)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from iec_tui.data.survey import MAX_PARTITIONS
 from iec_tui.data.table import Table
 from iec_tui.data.variables import Variable
-from iec_tui.display import exact, listed
+from iec_tui.display import exact, listed, roundest
 from iec_tui.errors import IecError
 from iec_tui.partitions.centres import Centres
 from iec_tui.partitions.clumps import find_clumps
@@ -64,7 +64,12 @@ def by_quantiles(table: Table, name: str, count: int) -> Partitioning:
     above_least = values[values > values[:1]]
     if not len(above_least):
         raise IecError(f"'{name}' does not vary", "Choose another variable")
-    return _by_ranges(table, name, np.maximum(cuts, above_least[0]).tolist())
+    firsts = np.searchsorted(values, np.maximum(cuts, above_least[0]))
+    if table.variable(name).form != "number":
+        return _by_ranges(table, name, values[firsts].tolist())
+    slack, last = len(values) // 1000, len(values) - 1  # A round cut is worth a thousandth of the rows.
+    gaps = [(float(values[max(first - 1 - slack, 0)]), float(values[min(first + slack, last)])) for first in firsts]
+    return _by_ranges(table, name, [-roundest(-high, -low) for low, high in gaps])
 
 
 def by_cuts(table: Table, name: str, cuts: Sequence[str]) -> Partitioning:
@@ -103,7 +108,7 @@ def _by_ranges(table: Table, name: str, values: Sequence[float]) -> Partitioning
     shown = [variable.show(cut) if variable else exact(cut) for cut in cuts]
     if variable and variable.form == "number" and [*map(float, shown)] != list(cuts):
         shown = [*map(exact, cuts)]
-    between = [f"{low} <= {name} < {high}" for low, high in pairwise(shown)]
+    between = [f"{name} in [{low}, {high})" for low, high in pairwise(shown)]
     names = (f"{name} < {shown[0]}", *between, f"{name} >= {shown[-1]}")
     return Partitioning(f"ranges of {name}", Ranges(name if variable else None, cuts), names)
 

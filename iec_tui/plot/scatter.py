@@ -117,10 +117,11 @@ def render(table: Table, scatters: Sequence[Scatter], width: int, height: int, i
 
 
 def _point_off_view(picture: Picture, framed: Ints, inks: Inks) -> None:
-    """An arrow at each edge that has rows beyond it, where most of them are."""
+    """An arrow at each edge that has rows beyond it, unless they are just a tail that runs on through the edge."""
     height, width = picture.glyphs.shape
-    for arrow, beyond in (("<", framed[:, 0]), (">", framed[:, -1]), ("^", framed[0, 1:-1]), ("v", framed[-1, 1:-1])):
-        if beyond.any():
+    edges = {"<": framed.T, ">": framed.T[::-1], "^": framed[:, 1:-1], "v": framed[::-1, 1:-1]}
+    for arrow, (beyond, *within) in edges.items():
+        if beyond.sum() > 3 * sum(line.sum() for line in within[:2]):
             share = (np.argmax(beyond) + 0.5) / len(beyond)
             x = {"<": 0, ">": width - 1}.get(arrow, int(share * width))
             picture.put(x, {"^": 0, "v": height - 1}.get(arrow, int(share * height)), arrow, inks.grey)

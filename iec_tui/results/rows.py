@@ -150,7 +150,9 @@ def _conformed(table: Table, schema: pa.Schema, place: int, typed: bool, work: C
         elif not typed and variable.form == "number" and (style != PLAIN or field.type != pa.string()):
             values = parse(column, Parser("number", style)).values
             numbers = pa.array(values, mask=np.isnan(values))
-            column = pc.coalesce(as_text(numbers), column) if field.type == pa.string() else numbers
+            if field.type == pa.string():  # Digits alone need no respelling, and may have more than a float holds.
+                numbers = pc.if_else(pc.utf8_is_digit(column), column, pc.coalesce(as_text(numbers), column))
+            column = numbers
         elif not typed:
             column = pc.if_else(pc.equal(column, ""), None, column)
         columns.append(as_text(column) if field.type == pa.string() else column.cast(field.type))

@@ -11,6 +11,7 @@ from iec_tui.arrays import Floats, Ints
 from iec_tui.evolution.breeding import POPULATION, Child, crossovers, elite_places, mutants, randoms
 from iec_tui.evolution.genomes import Weights
 from iec_tui.partitions.kmeans import Fit, group_means, kmeans, tame
+from iec_tui.search.indexes import relief_of
 from iec_tui.search.steps import Rated, step_size
 from iec_tui.search.views import ViewSearch
 
@@ -50,11 +51,13 @@ class DistanceSearch:
 
     @cached_property
     def suggested_k(self) -> int:
-        """The K at which refined weights give the best parted clusters; the larger, where two are close."""
+        """The K at which refined weights give the best parted clusters, or more if the best view shows more clumps."""
         ks = range(2, max(min(_SUGGESTED_UP_TO, self.points.shape[1] // 5), 2) + 1)
         seeds = self.seeds[:3]
         scores = list(self.views.runner.map(lambda k: max(self._refined(s, k, 2)[-1].score for s in seeds), ks))
-        return max(k for k, score in zip(ks, scores) if score >= 0.97 * max(scores))
+        best = max(self.views.found.views, key=lambda view: view.score, default=None)
+        seen = relief_of(self.views.terrain.view(best.plane)).n_clumps if best else 0
+        return max(min(seen, 12), *(k for k, score in zip(ks, scores) if score >= 0.97 * max(scores)))
 
     def start(self, k: int, rng: np.random.Generator) -> list[Child]:
         refined = self._all_refined(self.seeds, k)

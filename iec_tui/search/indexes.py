@@ -34,6 +34,12 @@ class Relief:
         return hills_of(self.counts, self.width).ravel()
 
     @cached_property
+    def n_clumps(self) -> int:
+        """Of those with at least 2% of the rows."""
+        sizes = np.bincount(self.hills + 1, self.counts.ravel())[1:]
+        return int((sizes > 0.02 * sizes.sum()).sum())
+
+    @cached_property
     def hollowness(self) -> float:
         """How much must be added to the density to make all its contours convex."""
         heights = self.heights.ravel()
@@ -50,9 +56,7 @@ def relief_of(points: Floats, luck: float = 0.0) -> Relief:
 
 def clumpiness(relief: Relief) -> float:
     """Several clumps. More of them count for more, since two far apart may each hide others."""
-    sizes = np.bincount(relief.hills + 1, relief.counts.ravel())[1:]
-    count = int((sizes > 0.02 * sizes.sum()).sum())
-    return curvedness(relief) * (min(count, 8) / 2 + 0.01) ** 1.5 if count > 1 else 0.0
+    return curvedness(relief) * (min(relief.n_clumps, 8) / 2 + 0.01) ** 1.5 if relief.n_clumps > 1 else 0.0
 
 
 def curvedness(relief: Relief) -> float:

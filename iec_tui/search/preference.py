@@ -15,7 +15,7 @@ MEMORY = 12  # Generations.
 _LEAST_SHARPNESS, _MOST_SHARPNESS = 12.0, 32.0
 _LAPSE = 0.02  # The chance that a rating has nothing to do with the wanted plane.
 _FADING = 0.99  # A generation's weight, against the next one's.
-_AFTER_A_CHANGE_OF_MIND = 0.15
+_AFTER_A_CHANGE_OF_MIND = 0.1
 _PARTICLES, _STAGES, _MOVES = 96, 16, 10
 _MAX_DIMENSIONS = 24
 
@@ -79,7 +79,7 @@ def _weights(verdicts: Sequence[Verdict]) -> Floats:
     for later in range(1, len(verdicts)):
         old, new = verdicts[later - 1].favourite, verdicts[later]
         likeness = overlap(old, new.planes)
-        dropped = likeness.max() > 0.99 and likeness[new.fitness > 0].max() < 0.6
+        dropped = likeness.max() > 0.99 and likeness[np.argmax(new.fitness)] < (0.6 if later > 3 else 0.3)
         weights[:later] *= _AFTER_A_CHANGE_OF_MIND if dropped else _FADING
     return weights
 

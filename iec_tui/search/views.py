@@ -21,6 +21,7 @@ from iec_tui.search.separating import Separation, regrouped, separating_plane, s
 from iec_tui.search.steps import Rated, step_size
 from iec_tui.search.terrain import Terrain
 
+_LATELY = 2  # Generations from which alone one guess is made, in case the wish has changed.
 _PARENTS = 3  # How many of the best rated get guided children.
 
 
@@ -51,8 +52,9 @@ class ViewSearch:
         picks = [self._of(Child(self.principal_axes.ravel(), "PCA")), *map(self._of, given)]
         if len(self.terrain.space) == 2:
             picks.append(self._of(Child(np.eye(2).ravel(), "two variables")))
-        for kind in dict.fromkeys(view.kind for view in self.found.views):
-            picks += varied([view for view in self.found.views if view.kind == kind], _planes(picks), 1)
+        ranked = sorted(self.found.views, key=lambda view: view.score)
+        for best in sorted({view.kind: view for view in ranked}.values(), key=lambda view: -view.score):
+            picks += varied([best], _planes(picks), 1, 0.98)
         picks += varied(self.found.wholes, _planes(picks), 4)
         if outliers := outlier_view(self.terrain):
             picks.append(outliers)
@@ -97,12 +99,16 @@ class ViewSearch:
             wholes = [whole for whole in self.found.wholes if likeness(whole.plane, planes[places]) > 0.3]
             picks += varied([replace(whole, origin=f"whole: {whole.kind}") for whole in wholes], [*planes, *shown()], 2)
             picks += varied(families[0], shown(), 3, 0.95)
-            picks += varied(chain(*families), shown(), count - 2 - len(picks))
+            picks += varied(chain(*families), shown(), count - 3 - len(picks))
             if (climbed := self.judge.climbed(learnt[0].plane, learnt[0].origin, 6)).score:
                 learnt[0] = climbed
-        unseen = varied(self.found.views, [*map(self._plane, seen), *shown()], 1, 0.8)
-        wanders = follows_structure or len(lineage) % 2  # Ratings alone need all the panels that they can get.
-        explorers = unseen or [Candidate(plane, "random") for plane in self._unlike(shown(), int(wanders), rng)]
+        # Something else is always on offer, or a user could never show a change of mind.
+        room, never_seen = 1 + follows_structure, [*map(self._plane, seen), *shown()]
+        explorers = varied(self.found.views, never_seen, 1, 0.8)
+        explorers += varied(self.found.wholes, [*planes, *shown(), *_planes(explorers)], room - len(explorers), 0.6)
+        explorers += varied(self.found.views, [*planes, *shown(), *_planes(explorers)], room - len(explorers), 0.7)
+        if follows_structure and not explorers:
+            explorers = [Candidate(plane, "random") for plane in self._unlike(shown(), 1, rng)]
         for candidate in learnt:
             if len(picks) < count - len(explorers) and likeness(candidate.plane, shown()) < (
                 0.95 if follows_structure else 0.998
@@ -115,10 +121,10 @@ class ViewSearch:
         """Variations on one view that keep its x axis, with the best that the data offers for y."""
         axes = genes.reshape(2, -1)
         kept = unit_rows((axes[0] * self.terrain.space.spreads) @ self.terrain.colouring.T)
-        others = [*self.found.directions, *unit_rows(rng.standard_normal((count, self.terrain.size)))]
+        others = [*self.found.directions, *unit_rows(rng.standard_normal((4 * count, self.terrain.size)))]
         planes = [np.c_[kept, unit_rows(other - kept * (kept @ other))] for other in others if abs(kept @ other) < 0.9]
         views = [self.judge.judged(plane, origin) for plane in planes]
-        picks = varied([replace(view, score=view.score + 0.01) for view in views], [self._plane(genes)], count)
+        picks = varied([replace(view, score=view.score + 0.01) for view in views], [self._plane(genes)], count, 0.999)
         return self._completed(picks, [], count, rng)
 
     def _guided(
@@ -154,6 +160,8 @@ class ViewSearch:
         draws = wanted_planes(verdicts, rng)
         guess = mean_plane(draws)
         others = probes(draws, guess, len(verdicts), rng)
+        if len(verdicts) > 2 * _LATELY:
+            others.insert(1, mean_plane(wanted_planes(verdicts[-_LATELY:], rng)))
         steps = [tilted(verdicts[-1].favourite, step / 2, rng) for _ in range(8)]
         key = np.argmax(verdicts[-1].fitness) + 1
         return [Candidate(p, "your ratings") for p in (guess, *others)] + [

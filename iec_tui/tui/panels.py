@@ -40,13 +40,17 @@ def framed(
 def _heaviest(panel: Panel, width: int) -> str:
     """The few variables that weigh most, with their weights for a distance."""
     space = panel.clusters.space if panel.clusters else panel.projection.space
-    heaviest, parts = list(panel.heaviest.items())[:_NAMED], list[str]()
-    short = _short_names(space.names, max(width // 2 - (5 if panel.clusters else 1), 8))
-    for name, weight in heaviest:
-        part = short[name] + (f" {weight:.2f}".replace(" 0.", " .") if panel.clusters else "")
-        if weight < 0.02 * heaviest[0][1] or (parts and cell_len(", ".join([*parts, part])) > width):
+    heaviest = list(panel.heaviest.items())[:_NAMED]
+    heaviest = [(name, weight) for name, weight in heaviest if weight >= 0.02 * heaviest[0][1]]
+    for room in (width, max(width // 2 - (5 if panel.clusters else 1), 8)):  # Cut names only to fit a second.
+        short = _short_names(space.names, room)
+        parts = [
+            short[name] + f" {weight:.2f}".replace(" 0.", " .") * bool(panel.clusters) for name, weight in heaviest
+        ]
+        while len(parts) > 1 and cell_len(", ".join(parts)) > width:
+            parts.pop()
+        if len(parts) >= min(len(heaviest), 2):
             break
-        parts.append(part)
     return ", ".join(parts)
 
 

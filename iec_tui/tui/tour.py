@@ -1,8 +1,8 @@
 """Gliding from one projection to the next."""
 
-import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from time import monotonic
 
 import numpy as np
 
@@ -19,11 +19,15 @@ class Tour:
 
     stops: Sequence[Projection]  # All in one space.
     titles: Sequence[str]
-    started: float = field(default_factory=time.monotonic)
+    started: float
+
+    @classmethod
+    def from_now(cls, stops: Sequence[Projection], titles: Sequence[str]) -> "Tour":
+        return cls(stops, titles, monotonic())
 
     def now(self) -> tuple[Projection, str, bool]:
         """The frame to show, the title of where it is heading, and whether the tour is over."""
-        elapsed = time.monotonic() - self.started
+        elapsed = monotonic() - self.started
         for start, end, title in zip(self.stops, self.stops[1:], self.titles[1:]):
             angle = np.arccos(np.clip((start.axes * end.axes).sum(axis=1).min(), -1, 1))
             duration = _SECONDS_PER_RADIAN * angle + 0.1

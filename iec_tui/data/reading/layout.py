@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from iec_tui.data.reading.options import MAX_COLUMNS, MAX_LINE_BYTES
 from iec_tui.data.reading.spellings import looks_like_number, looks_like_value, looks_missing
@@ -14,6 +14,7 @@ from iec_tui.errors import IecError
 
 DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "pipes", ",": "commas", " ": "spaces"}  # Ties go to the first.
 HEAD_LINES = 300
+_UNSPLIT = re.compile(r'[,;|\t]|\d -?\d|" "')  # Signs that a cell is really several.
 COMMENT_MARKS = ("#", "//", "```", "% ")
 
 
@@ -86,9 +87,8 @@ def _fit(lines: Sequence[str], delimiter: str) -> float:
     regular = [record for record in records if len(record.cells) == width]
     cells = [cell for record in regular[-20:] for cell in record.cells[:200] if cell]
     values = sum(map(looks_like_value, cells)) / len(cells)
-    others = "".join(other for other in ",;|\t" if other != delimiter)
-    unsplit = sum(any(mark in cell for mark in others) and not looks_like_number(cell) for cell in cells) / len(cells)
-    if delimiter == " " and (not values or all(looks_like_value(line.strip()) for line in lines[-3:])):
+    unsplit = sum(_UNSPLIT.search(cell) is not None and not looks_like_value(cell) for cell in cells) / len(cells)
+    if delimiter == " " and (not values or all(looks_like_value(line.strip()) for line in lines[-2:])):
         return 0.0  # Words, or dates with their times.
     consistency = len(regular) / len(records)
     return (0.3 + consistency) * (1 + values / 4) * (1 - 0.7 * unsplit) * (0.6 if delimiter == " " else 1.0)
@@ -156,6 +156,11 @@ def _find_header(
         wide_enough = record.filled > width / 2 or (len(record.cells) == width and values > 1)
         return wide_enough and (values > words or not valued)
 
+    def is_units(record: Record) -> bool:
+        values, words = tally(record)
+        just_dashes = set(record.cells) == {"", "-"}
+        return just_dashes or words > 3 * values
+
     first = next((place for place, record in enumerate(plain) if is_row(record)), len(plain))
     # Export details such as "Rows,150" look like rows of a narrow table, but a blank line and names follow them.
     for place, (before, after) in enumerate(pairwise(plain[:30]), 1):
@@ -170,16 +175,14 @@ def _find_header(
     above = [record for record in records if first == len(plain) or record.line < plain[first].line]
     header = _best_names(above, width)
     if header is None and first < len(plain):
-        if not valued or tally(plain[first])[1] or _numeric_names(plain[first], plain[first + 1 :], valued):
+        if not valued or _numeric_names(plain[first], plain[first + 1 :], valued):
             header = plain[first]
         elif plain[0] is not plain[first] and len(plain[0].cells) == width and not tally(plain[0])[1] and width > 1:
             return None, plain  # A first row that is mostly gaps.
     if header is None:
         return None, plain[first:]
     below = [record for record in plain if record.line > header.line]
-    units = 0
-    while units < min(len(below) - 1, 2) and tally(below[units])[1] > max(tally(below[units])[0], len(valued) / 2):
-        units += 1
+    units = len(list(takewhile(is_units, below[: min(2, len(below) - 1)])))
     return header, below[units:]
 
 
@@ -209,15 +212,19 @@ def _uncommented(record: Record, width: int) -> list[str]:
 
 def _numeric_names(first: Record, body: Sequence[Record], valued: Sequence[int]) -> bool:
     """Whether a line of numbers is years, wavelengths or positions: in order, and unlike the rows below."""
-    try:
-        places = [place for place in valued if first.cells[place]]
-        names = [float(first.cells[place]) for place in places]
-    except (ValueError, IndexError):
-        return False
+    places = [place for place in valued if re.fullmatch(r"-?\d+(\.\d+)?", "".join(first.cells[place : place + 1]))]
+    names = [float(first.cells[place]) for place in places]
     rows = [record.cells for record in body[:100] if len(record.cells) == len(first.cells)]
     steps = {round(after - before, 9) for before, after in pairwise(names)}
     if len(rows) < 2 or not steps or not (min(steps) > 0 or max(steps) < 0):
         return False
+    if (
+        0 in valued
+        and first.cells[0][:1].isalpha()
+        and not looks_missing(first.cells[0])
+        and len(steps) == 1 < len(names) - 1
+    ):
+        return True  # As in "time,1,2,3".
     far = fractional = 0
     for place, name in zip(places, names):
         cells = [row[place].replace(",", ".") for row in rows]

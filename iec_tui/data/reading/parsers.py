@@ -103,7 +103,7 @@ def _reads_month_first(cells: Sequence[str]) -> bool:
 
 
 def parse(cells: pa.Array, parser: Parser) -> Parsed:
-    if pa.types.is_dictionary(cells.type):
+    if pa.types.is_dictionary(cells.type) and form_of(cells.type) != "string":
         cells = cells.dictionary_decode()
     if parser.form == "string":
         return _strings(as_text(cells), parser)
@@ -117,6 +117,8 @@ def parse(cells: pa.Array, parser: Parser) -> Parsed:
 
 
 def as_text(cells: pa.Array) -> pa.Array:
+    if pa.types.is_dictionary(cells.type):
+        return as_text(cells.dictionary).take(cells.indices)
     try:
         return cells.cast(pa.string())
     except pa.ArrowException:  # Lists, structures and bytes.
@@ -154,7 +156,10 @@ def _strings(cells: pa.Array, parser: Parser) -> Parsed:
     encoded = cells.dictionary_encode()
     if len(encoded.dictionary) > MAX_LEVELS:
         return Parsed(np.where(cells.is_valid().to_numpy(zero_copy_only=False), 0.0, np.nan), cells, None)
-    levels = [unicodedata.normalize("NFC", level) for level in encoded.dictionary.to_pylist()]
+    levels = [
+        unicodedata.normalize("NFC", level).replace("\xa0", " ").rstrip("\0")
+        for level in encoded.dictionary.to_pylist()
+    ]
     keys = np.array([*map(key_of, levels), np.nan])
     places = encoded.indices.fill_null(len(levels)).to_numpy()
     return Parsed(keys[places], pa.array(levels, pa.string()).take(encoded.indices), levels)

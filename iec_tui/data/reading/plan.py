@@ -93,11 +93,10 @@ def plan_for(source: Source, reading: Reading) -> Plan:
     if first is None:
         return Plan(dict.fromkeys(source.names, Parser("number")), {}, reading, source.semicolons)
     step = max(1, len(first) // max(min(1000, HEAD_CELLS // first.num_columns), 20))
-    head, wanted = first.take(list(range(0, len(first), step))), dict(reading.kinds)
-    parsers, seen = {}, {}
-    for name, cells in zip(head.schema.names, head.columns):
+    wanted, parsers, seen = dict(reading.kinds), {}, {}
+    for name, cells in zip(first.schema.names, first.columns):
         form = "string" if wanted.get(name) == "text" else form_of(cells.type)
         parsers[name] = Parser(form, PLAIN, codes=reading.missing_in(name))
         if not source.typed or (form == "string" and wanted.get(name) in ("number", "time")):
-            seen[name] = pc.utf8_trim_whitespace(as_text(cells)).drop_null().to_pylist()
+            seen[name] = pc.utf8_trim_whitespace(as_text(cells)[::step]).drop_null().to_pylist()
     return Plan(parsers, seen, reading, source.semicolons).choose(seen)

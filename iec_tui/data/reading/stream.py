@@ -81,12 +81,14 @@ def _texts(path: Path, encoding: str | None) -> Iterator[tuple[str, float, str]]
 def _encoding_of(block: bytes) -> str:
     import charset_normalizer
 
-    whole_lines = block if b"\0" in block or len(block) < BLOCK_BYTES else block[: block.rfind(b"\n") + 1] or block
-    allowed = ["utf_8", "utf_16", "utf_16_le", "cp1252"] if b"\0" in block else ["utf_8", "cp1252"]
-    best = charset_normalizer.from_bytes(whole_lines, cp_isolation=allowed, threshold=1).best()
-    if best is None:
+    is_wide = block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or block.count(0) > len(block) // 4
+    allowed = ["utf_16", "utf_16_le", "utf_16_be"] if is_wide else ["utf_8", "cp1252"]
+    whole_lines = block if is_wide or len(block) < BLOCK_BYTES else block[: block.rfind(b"\n") + 1] or block
+    found = charset_normalizer.from_bytes(whole_lines, cp_isolation=allowed, threshold=1, preemptive_behaviour=False)
+    if not (best := found.best()):
         raise IecError("It is not text in UTF-8, UTF-16 or Windows-1252", "If it is a table, give its --encoding")
-    return best.encoding
+    # Bytes are almost never valid UTF-8 by accident, however messy the text looks.
+    return "utf_8" if any("utf_8" in match.could_be_from_charset for match in found) else best.encoding
 
 
 def _bytes(path: Path) -> Iterator[tuple[bytes, float]]:

@@ -19,7 +19,7 @@ from iec_tui.data.reading.stream import Lines, blocks_of_lines, is_large
 from iec_tui.display import exact, listed
 from iec_tui.errors import IecError, unknown
 
-_ENCODING_NAMES = {"cp1252": "Windows-1252", "utf_16": "UTF-16", "utf_16_le": "UTF-16"}
+_ENCODING_NAMES = {"cp1252": "Windows-1252", "utf_16": "UTF-16", "utf_16_le": "UTF-16", "utf_16_be": "UTF-16"}
 
 
 class Delimited:
@@ -106,7 +106,9 @@ class Workbook:
         try:
             with path.open("rb") as file:
                 book = python_calamine.CalamineWorkbook.from_filelike(file)
-            sheet, rows = self._chosen(book.sheet_names, reading.sheet, lambda name: book.get_sheet_by_name(name))
+            sheet, rows = self._chosen(
+                book.sheet_names, reading.sheet, partial(book.get_sheet_by_name, load_merged_cells=False)
+            )
         except python_calamine.CalamineError as error:
             raise IecError("It is an archive or a damaged workbook", "Unpack it, or save it again as xlsx") from error
         self._records = [Record(line, [*map(_cell_text, row)]) for line, row in enumerate(rows, 1)]

@@ -40,12 +40,12 @@ def time_styles(cells: Sequence[str], order: DateOrder | None) -> Iterator[TimeS
     if sum(map(looks_like_time, cells[:100])) * 2 < len(cells[:100]):
         return
     yield TimeStyle()
-    families: list[tuple[str, ...]] = [_NAMED]
+    families = []
     for first, second in [_ORDERS[order]] if order else _ORDERS.values():
         families.append(tuple(mark.join((first, second, year)) for mark in "/.-" for year in ("%y", "%Y")))
     data = pa.record_batch([pa.array(cells, pa.string())], ["cell"])
     yield from _used(_CLOCKS, data, is_clock=True)
-    for dates in families:
+    for dates in (*families, _NAMED):
         yield from _used([date + clock for date in dates for clock in ("", *(f" {c}" for c in _CLOCKS))], data, False)
 
 

@@ -41,7 +41,7 @@ class Typed:
 
 def _arrow(column: Any) -> pa.Array:
     if isinstance(column, pa.Array):
-        return column
+        return column.cast(pa.string()) if pa.types.is_string_view(column.type) else column  # Few kernels take views.
     if isinstance(column, np.ndarray) and not column.dtype.isnative:
         column = column.astype(column.dtype.newbyteorder())
     try:

@@ -243,7 +243,9 @@ class Zoom(Viewer):
         }
         if not elsewhere:
             raise IecError("That is this same view", "Rate other projections, or press another panel's number")
-        self.tour = Tour([here, *(Projection(here.space, axes) for axes in elsewhere.values())], ["", *elsewhere])
+        self.tour = Tour.from_now(
+            [here, *(Projection(here.space, axes) for axes in elsewhere.values())], ["", *elsewhere]
+        )
         self._next_frame(self.tour)
 
     def _next_frame(self, tour: Tour) -> None:

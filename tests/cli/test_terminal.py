@@ -1,0 +1,85 @@
+"""The whole program, as it meets a terminal."""
+
+import json
+import re
+import signal
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.tables import blob_frame, written
+from tests.terminal import PROGRAM, Terminal
+
+
+@pytest.fixture
+def source(rng):
+    return written(blob_frame(rng))
+
+
+def saves():
+    return sorted(Path("state").rglob("*.json"))
+
+
+def test_keys_typed_before_it_starts_count_and_quitting_says_what_next(source):
+    with Terminal(source).type("377\r2q") as terminal:
+        assert terminal.exit_code() == 0
+        assert all(
+            words in terminal.text for words in ("Generation 1, panel 2", "Saved in", "iec-tui export table.csv")
+        )
+    assert not any(path.stat().st_mode & 0o077 for path in Path("state/iec-tui").rglob("*"))
+
+
+@pytest.mark.parametrize("ending", ["SIGKILL", "SIGHUP", "SIGTERM", "a closed terminal with SIGHUP ignored"])
+def test_the_same_command_resumes_however_it_ended(source, ending):
+    program = PROGRAM if ending.startswith("SIG") else ["sh", "-c", 'trap "" HUP; exec "$@"', "sh", *PROGRAM]
+    with Terminal(source, program=program) as first:
+        dots = first.drawn().type("1\r").expect("Generation 1").type("44").expect("rated 10").dots
+        first.process.send_signal(getattr(signal, ending)) if ending.startswith("SIG") else first.hang_up()
+        assert first.exit_code() != 0
+    with Terminal(source) as second:
+        second.expect("Resumed exploration 1").expect(lambda: second.dots == dots)
+        assert "rated 10" in second.text
+
+
+def test_a_second_instance_works_in_a_copy(source):
+    with Terminal(source) as first:
+        first.drawn().type("1").expect("rated 5")
+        before = saves()[0].read_bytes()
+        with Terminal(source) as second:
+            assert second.expect("open elsewhere").type("1q").exit_code() == 0
+    assert len(saves()) == 2
+    assert saves()[0].read_bytes() == before
+
+
+def test_the_keyboard_and_mouse_work_after_a_pipe_and_through_a_resize(source):
+    with source.open() as piped, Terminal("-", stdin=piped) as terminal:
+        terminal.drawn().type("\x1b[<0;40;12M\x1b[<0;40;12m" * 2).expect("rated 10")
+        terminal.resize(120, 40).expect(lambda: terminal.screen.display[36].startswith("└"))
+        assert terminal.type("erows.csv\r").expect("Wrote 1,500 rows").type("q").exit_code() == 0
+
+
+@pytest.mark.parametrize(
+    ("setting", "absent"), [({"NO_COLOR": "1"}, b"[3"), ({"TERM": "xterm"}, b"38;"), ({}, b"38;2")]
+)
+def test_it_keeps_to_the_terminals_colours_and_background_and_is_silent_when_idle(source, setting, absent):
+    with Terminal(source, "--label", "group", **setting) as terminal:
+        terminal.drawn().type("\t").expect("Rule:").type("\t5").expect("rated 5").read(0.5)
+        assert not terminal.read(0.5)
+        colours = b" ".join(re.findall(rb"\[[\d;]*m", bytes(terminal.output))).replace(b"39", b"")
+        assert absent not in colours and b"48;" not in colours
+
+
+def test_explore_hands_back_an_exploration_and_saves_nothing():
+    script = "import iec_tui, numpy; run = iec_tui.explore(numpy.random.rand(90, 3)); print(run.panels[4].rating, run.panels[4].coordinates().shape)"
+    with Terminal(program=[sys.executable, "-c", script]) as terminal:
+        terminal.drawn().type("5q").expect("5 (90, 2)")
+    assert not Path("state").exists()
+
+
+def test_a_large_file_opens_on_a_preview_and_then_rests_on_every_row(rng):
+    source = written(blob_frame(rng, 900_000), "big.parquet")
+    with Terminal(source) as terminal:
+        terminal.expect("Generation 0 · 900,000 rows").type("q").exit_code()
+        assert b"preview of" in terminal.output and b"cached copy" in terminal.output
+    assert json.loads(saves()[0].read_text())["version"] == 1

@@ -1,0 +1,108 @@
+"""Numbers, times and gaps, as people spell them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+
+import iec_tui
+from tests.tables import column, written
+
+
+def load_cells(cells, delimiter="\t", **options):
+    return iec_tui.load(written(f"a{delimiter}b\n" + "".join(f"{cell}{delimiter}7\n" for cell in cells)), **options)
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1,234.5", "12"], [1234.5, 12]),
+        (["1.234,5", "12"], [1234.5, 12]),
+        (["1\xa0234,5", "12,25"], [1234.5, 12.25]),
+        (["1'234.5", "1,00,000"], [1234.5, 100000]),
+        (["1.234.567", "12"], [1234567, 12]),
+        (["−5", "(2.5)", "7-", "+1"], [-5, -2.5, -7, 1]),
+        (["1.5D+02", "1e-3", "inf"], [150, 0.001, np.inf]),
+        (["$1,200.50", "-$3.00"], [1200.5, -3]),
+        (["12%", "7.5 %"], [12, 7.5]),
+        (["1.5 kg", "2.5 kg"], [1.5, 2.5]),
+        (["1", "NA", "n/a", "", "NULL", "?", "-", "#N/A", "None"], [1, *[np.nan] * 8]),
+    ],
+)
+def test_numbers_read_as_they_were_meant(cells, values):
+    table = load_cells(cells)
+    assert_array_equal(column(table, "a"), values)
+    assert not table.variable("a").report.unreadable
+
+
+def test_semicolons_go_with_decimal_commas():
+    assert_array_equal(column(iec_tui.load(written("a;b\n1,5;2,5\n3,0;4,25\n")), "a"), [1.5, 3])
+
+
+def test_a_comma_that_could_be_either_is_named_and_can_be_settled():
+    table = load_cells(["1,234", "5,678"])
+    assert_array_equal(column(table, "a"), [1234, 5678])
+    assert any("--decimal ," in note for note in table.report.notes)
+    assert_array_equal(column(load_cells(["1,234", "5,678"], decimal=","), "a"), [1.234, 5.678])
+
+
+@pytest.mark.parametrize(
+    "cell",
+    ["2024-01-31 14:30", "2024-01-31T15:30:00+01:00", "2024/01/31 14:30:00", "31/01/2024 14:30", "1/31/2024 2:30 PM",
+     "31.01.24 14:30:00", "31 Jan 2024 14:30", "January 31, 2024 14:30"],
+)  # fmt: skip
+def test_times_read_as_they_were_meant(cell):
+    table = load_cells([cell, cell])
+    assert table.variable("a").kind == "time"
+    assert column(table, "a")[0] == pd.Timestamp("2024-01-31 14:30").timestamp()
+
+
+def test_dates_that_could_be_either_way_round_are_named_and_can_be_settled():
+    cells = ["01/02/2024", "03/04/2024"]
+    assert any("--dates mdy" in note for note in load_cells(cells).report.notes)
+    assert column(load_cells(cells, dates="mdy"), "a")[0] == pd.Timestamp("2024-01-02").timestamp()
+
+
+def test_a_late_gap_and_a_late_fraction_survive_among_integers():
+    cells = np.arange(200_000).astype(object) % 977
+    cells[149_999], cells[-1] = "NA", 2.5
+    table = load_cells(cells, ",")
+    assert (table.variable("a").kind, table.facts["a"].missing, column(table, "a")[-1]) == ("number", 1, 2.5)
+
+
+@pytest.mark.parametrize(
+    ("early", "late", "last"),
+    [
+        ("3", "2,5", 2.5),
+        ("", "word", "word"),
+        ("3", "A7", "A7"),
+        ("01/02/2024", "01/31/2024", pd.Timestamp("2024-01-31").timestamp()),
+    ],
+)
+def test_the_whole_file_decides_and_not_its_head(large, early, late, last):
+    table = load_cells([early] * 5000 + [late] * 5000)
+    assert column(table, "a")[-1] == last
+    assert not table.variable("a").report.unreadable
+
+
+def test_unreadable_cells_are_counted_over_the_whole_file(large):
+    table = load_cells([*range(5000), "<LOD", *range(3000), "#DIV/0!"])
+    assert "a: 2 cells unreadable as numbers, now gaps: '<LOD', '#DIV/0!'" in table.report.notes
+
+
+def test_words_that_can_be_levels_are_not_gaps():
+    assert column(load_cells(["None", "Mild", "NA"]), "a") == ["None", "Mild", None]
+    assert column(load_cells(["NA", "EU", "SA"]), "a") == ["NA", "EU", "SA"]
+    assert column(load_cells(["1", "2", "1", "other", "2", "1"]), "a")[3] == "other"
+
+
+def test_a_code_for_missing_is_suspected_but_only_reinterpreted_when_asked(rng):
+    cells = np.where(rng.random(300) < 0.1, -200, rng.normal(20, 5, 300).round(1))
+    assert load_cells(cells).suspected_codes == {"a": -200}
+    assert load_cells(cells).facts["a"].missing == 0
+    assert load_cells(cells, missing=-200).facts["a"].missing == (cells == -200).sum()
+    assert load_cells(cells, missing="b=-200").facts["a"].missing == 0
+
+
+def test_the_ends_of_an_ordinary_range_are_not_suspected(rng):
+    assert not iec_tui.load(np.c_[rng.integers(100, size=500), rng.integers(-1, 9, size=500)]).suspected_codes

@@ -1,0 +1,110 @@
+"""Formats other than delimited text, and several files as one table."""
+
+import datetime
+import decimal
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import iec_tui
+from iec_tui import IecError
+from tests.tables import column, written
+
+FRAME = pd.DataFrame(
+    {
+        "size": [1.25, np.nan, 0.1234567890123],
+        "count": [3, 1, 2],
+        "colour": ["red", None, "red"],
+        "when": pd.to_datetime(["2024-01-31 10:00", "2024-02-01 00:00", None]),
+    }
+)
+WRITERS = {
+    "parquet": FRAME.to_parquet,
+    "feather": FRAME.astype({"colour": "category"}).to_feather,
+    "arrow stream": pl.from_pandas(FRAME).write_ipc_stream,
+    "json lines": lambda path: FRAME.to_json(
+        path, orient="records", lines=True, date_format="iso", double_precision=15
+    ),
+    "xlsx": lambda path: FRAME.to_excel(path + ".xlsx", index=False, startrow=2, startcol=1) or path + ".xlsx",
+}
+
+
+def assert_is_the_frame(table):
+    kinds = {name: variable.kind for name, variable in table.variables.items()}
+    assert kinds == {"size": "number", "count": "number", "colour": "category", "when": "time"}
+    assert_allclose(column(table, "size"), FRAME["size"], rtol=1e-14)
+    assert column(table, "colour") == ["red", None, "red"]
+    assert_array_equal(column(table, "when"), [1706695200, 1706745600, np.nan])
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_each_format_is_known_by_its_content(name):
+    assert_is_the_frame(iec_tui.load(WRITERS[name]("data") or "data"))
+
+
+@pytest.mark.parametrize("convert", [pd.DataFrame, pd.DataFrame.convert_dtypes, pl.from_pandas, pa.table])
+def test_frames_load_as_files_do(convert):
+    assert_is_the_frame(iec_tui.load(convert(FRAME)))
+
+
+def test_arrays_load_with_numbered_columns(rng):
+    values = rng.normal(size=(30, 2)).astype(">f4")
+    np.save("values.npy", values)
+    for source in (values, np.asfortranarray(values), values.tolist(), "values.npy"):
+        assert_array_equal(column(iec_tui.load(source), "x2"), values[:, 1])
+
+
+def test_unusual_column_types_load():
+    columns = {
+        "money": [decimal.Decimal("0.10"), None],
+        "yes": [True, False],
+        "day": [datetime.date(1970, 1, 2), None],
+        "hour": [datetime.time(1), None],
+        "span": [datetime.timedelta(minutes=1), None],
+        "list": [[1], [2]],
+        "nothing": [None, None],
+    }
+    table = iec_tui.load(pa.table(columns))
+    assert [column(table, name)[0] for name in list(columns)[:-1]] == [0.1, "true", 86400, 3600, 60, "[1]"]
+
+
+def test_a_sheet_is_chosen_by_name_or_number():
+    with pd.ExcelWriter("book.xlsx") as book:
+        pd.DataFrame({"read me": []}).to_excel(book, sheet_name="notes", index=False)
+        FRAME.to_excel(book, sheet_name="first", index=False)
+        FRAME[:2].to_excel(book, sheet_name="second", index=False)
+    assert [iec_tui.load("book.xlsx", sheet=sheet).n_rows for sheet in (None, "second", 3)] == [3, 2, 2]
+    assert "read sheet 'first'" in iec_tui.load("book.xlsx").report.notes[0]
+
+
+def test_json_keys_may_come_late_and_broken_lines_are_reported(large):
+    table = iec_tui.load(written('{"a": 1}\n' * 3000 + '{"a": 2, "b": "x"}\n{"a": 3, "b"'))
+    assert column(table, "b")[-2:] == [None, "x"]
+    assert "left out 1 row with no whole JSON object (line 3002)" in table.report.notes
+
+
+def test_several_files_are_matched_by_name_with_the_file_as_a_category():
+    first, second = written("a,b,c\n1,2,\n3,4,\n", "first.csv"), written("c;a\nx;0,5\ny;7\n", "second.csv")
+    table = iec_tui.load([first, second], label="file")
+    assert_array_equal(column(table, "a"), [1, 3, 0.5, 7])
+    assert_array_equal(column(table, "b"), [2, 4, np.nan, np.nan])
+    assert column(table, "c") == [None, None, "x", "y"]
+    assert column(table, "file") == ["first.csv"] * 2 + ["second.csv"] * 2
+    assert any("second.csv: has no column b" in note for note in table.report.notes)
+
+
+def test_a_name_is_never_taken_as_a_pattern():
+    written("a,b\n1,2\n", "run1.csv")
+    assert column(iec_tui.load(written("a,b\n3,4\n", "run[1].csv")), "a") == [3]
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"), [(".", "folder"), ("absent.csv", "no such file"), (np.zeros((2, 2, 2)), "3 dim")]
+)
+def test_what_cannot_be_loaded_says_why(source, cause):
+    with pytest.raises(IecError, match=cause):
+        iec_tui.load(source)

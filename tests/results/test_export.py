@@ -1,0 +1,173 @@
+import json
+import re
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pyarrow.parquet as pq
+import pytest
+from numpy.testing import assert_allclose
+
+import iec_tui
+from iec_tui import IecError, Partition
+from tests.tables import awkward_frames, blob_frame, written
+
+
+@pytest.fixture
+def frame(rng):
+    frame = blob_frame(rng, 2500)
+    return frame.assign(c=frame["c"].where(rng.random(2500) > 0.2) + frame["a"])
+
+
+def explored(source, **options):
+    return iec_tui.Exploration(iec_tui.load(source, **options))
+
+
+def drill_then_cluster(run):
+    run.drill(Partition(iec_tui.partition(run.table, "group"), "red"))
+    run.set_mode("clusters")
+
+
+WAYS = {
+    "clumps": lambda run: None,
+    "clusters": lambda run: run.set_mode("clusters"),
+    "merged levels": lambda run: run.rename(Partition(iec_tui.partition(run.table, "group"), "red"), "blue"),
+    "conditions": lambda run: run.use(iec_tui.partition(run.table, where=["c > 1", "\"group\" = 'blue'"])),
+    "rows": lambda run: run.use(iec_tui.partition(run.table, cuts=("row", [1200]))),
+    "quantiles": lambda run: run.use(iec_tui.partition(run.table, quantiles=("c", 3))),
+    "gates": lambda run: run.gate(run.panels[1].projection, [[0, 0], [3, 0], [0, 3]]),
+    "inside a partition": drill_then_cluster,
+}
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_export_and_apply_agree_for_every_kind_of_partitioning(large, frame, way):
+    run = explored(written(frame))
+    WAYS[way](run)
+    iec_tui.export(run, "rows.parquet")
+    iec_tui.export(run, "model.json")
+    iec_tui.apply("model.json", written(frame[frame.columns[::-1]], "new.parquet"), "applied.csv")
+
+    rows, applied = pd.read_parquet("rows.parquet"), pd.read_csv("applied.csv", float_precision="round_trip")
+    pd.testing.assert_frame_equal(rows[frame.columns], frame)
+    pd.testing.assert_frame_equal(applied[rows.columns], rows)
+    assert_allclose(rows[["iec_x", "iec_y"]], run.panels[0].coordinates())
+    assert rows["iec_partition"].nunique() > 1
+
+
+def test_apply_keeps_the_saved_scaling_and_names_missing_columns(frame):
+    run = explored(frame)
+    iec_tui.export(run, "model.json")
+    iec_tui.apply("model.json", frame[frame["group"] == "red"], "red.csv")
+    assert_allclose(pd.read_csv("red.csv")[["iec_x", "iec_y"]], run.panels[0].coordinates()[frame["group"] == "red"])
+    with pytest.raises(IecError, match="lacks: a, d"):
+        iec_tui.apply("model.json", frame.drop(columns=["a", "d"]), "other.csv")
+
+
+def test_values_leave_as_they_came():
+    source = written("zip;big;size;n;note\n007;12345678901234567890;1,50;1;a\n010;2;-200;2;\n020;3;2,25;4;c\n")
+    run = explored(source, missing=-200)
+    iec_tui.export(run, "rows.csv")
+    iec_tui.export(run, "rows.parquet")
+    starts = [line.rsplit(",", 3)[0] for line in Path("rows.csv").read_text().splitlines()]
+    assert starts == ["zip,big,size,n,note", "007,12345678901234567890,1.5,1,a", "010,2,-200,2,", "020,3,2.25,4,c"]
+    first = pq.read_table("rows.parquet").to_pylist()[0]
+    assert list(first.values())[:5] == ["007", "12345678901234567890", 1.5, 1, "a"]
+
+
+def test_parquet_keeps_its_types_and_several_files_keep_their_names(frame):
+    typed = frame.astype({"a": "float32", "group": "category"}).assign(n=2**62 + np.arange(2500), when=pd.Timestamp(7))
+    iec_tui.export(explored([written(typed, "one.parquet"), written(typed, "two.parquet")]), "rows.parquet")
+    rows = pd.read_parquet("rows.parquet")
+    pd.testing.assert_frame_equal(rows[typed.columns][:2500], typed)
+    assert rows["file"].tolist() == ["one.parquet"] * 2500 + ["two.parquet"] * 2500
+
+
+def test_only_csv_defuses_formulas_and_only_in_text(frame, cli):
+    notes = ["=1+1", "-5", "@x", "+ cmd", 'plain, "quoted"'] * 500
+    iec_tui.save(explored(written(frame.assign(note=notes))))
+    assert "1,500 text cells" in cli("export", "table.csv", "-o", "rows.csv")[1]
+    cli("export", "table.csv", "-o", "rows.parquet")
+    assert pd.read_csv("rows.csv")["note"][:5].tolist() == ["'=1+1", "-5", "'@x", "'+ cmd", notes[4]]
+    assert pd.read_csv("rows.csv")["a"].min() < 0
+    assert pd.read_parquet("rows.parquet")["note"].tolist() == notes
+
+
+def test_names_are_inert_in_reports_figures_and_markdown(frame):
+    hostile = frame.rename(columns={"a": "<script>alert(1)</script>", "b": r"--> $\bad{$ |"}).replace(
+        {"red": "<img src=x>"}
+    )
+    run = explored(hostile, label="group")
+    for name in ("report.html", "figure.svg", "ranking.md", "figure.png"):
+        iec_tui.export(run, name)
+    for text in (Path("report.html").read_text(), Path("ranking.md").read_text(), iec_tui.describe(run)._repr_html_()):
+        assert "&lt;script&gt;" in text and not re.search("<script|<img", text)
+    assert not [node for node in ElementTree.parse("figure.svg").iter() if node.tag.endswith(("script", "img"))]
+    assert Path("figure.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_report_holds_bookmarks_rankings_rules_and_the_command(app, frame):
+    app(written(frame), label="group").press("2", "z", "b").answer("three groups").press("e").answer("report.html")
+    page = Path("report.html").read_text()
+    assert all(part in page for part in ("three groups", "thumbnail", "precision", "iec-tui table.csv --label=group"))
+    assert "http" not in page.replace("http-equiv", "")
+
+
+@pytest.mark.parametrize("name", awkward_frames(np.random.default_rng(0)))
+def test_awkward_tables_make_figures(name, rng):
+    iec_tui.export(explored(awkward_frames(rng)[name]), "figure.svg")
+    assert ElementTree.parse("figure.svg").getroot().tag.endswith("svg")
+
+
+def test_without_matplotlib_the_error_says_how_to_get_it(frame, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    with pytest.raises(IecError, match=r"\[figures\]"):
+        iec_tui.export(explored(frame), "figure.png")
+    assert not list(Path().glob("*figure*"))
+
+
+def test_an_input_is_never_overwritten_and_another_file_only_when_told(frame):
+    run = explored(written(frame))
+    before = Path("table.csv").read_bytes()
+    Path("link.csv").symlink_to("table.csv")
+    for name in ("table.csv", "link.csv"):
+        with pytest.raises(IecError, match="is an input"):
+            iec_tui.export(run, name, overwrite=True)
+    with pytest.raises(IecError, match="exists"):
+        iec_tui.export(run, written("mine", "other.csv"))
+    iec_tui.export(run, "other.csv", overwrite=True)
+    assert Path("table.csv").read_bytes() == before
+    assert len(pd.read_csv("other.csv")) == len(frame)
+
+
+def test_a_source_that_changed_is_refused_and_nothing_is_left(frame):
+    run = explored(written(frame))
+    written(frame[::-1])
+    with pytest.raises(IecError, match="has changed"):
+        iec_tui.export(run, "rows.csv")
+    assert [path.name for path in Path().iterdir()] == ["table.csv"]
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda model: model.update(version=2), "newer"),
+        (lambda model: model["projection"]["axes"].pop(), "damaged"),
+        (lambda model: model["projection"]["space"].update(helpers=[[99] * 3] * 4), "damaged"),
+        (lambda model: model["partitioning"]["rule"].update(type="os.system"), "damaged"),
+        (
+            lambda model: model["partitioning"]["rule"].update(conditions=["(FROM 'table.csv' SELECT true)"]),
+            "cannot use",
+        ),
+    ],
+)
+def test_a_strangers_model_can_do_no_harm(frame, damage, cause):
+    run = explored(written(frame))
+    run.use(iec_tui.partition(run.table, where="a > 0"))
+    iec_tui.export(run, "model.json")
+    model = json.loads(Path("model.json").read_text())
+    damage(model)
+    with pytest.raises(IecError, match=cause):
+        iec_tui.apply(written(json.dumps(model), "model.json"), "table.csv", "rows.csv")
