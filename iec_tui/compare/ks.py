@@ -14,12 +14,13 @@ import numpy as np
 from iec_tui.arrays import Floats, Ints, Mask
 from iec_tui.compare.tallies import Atoms, Cells, Gathered, Look, Scale, Sides, Tally, scale_for
 from iec_tui.compute.kernel import kernel
+from iec_tui.compute.reduction import run_length
 from iec_tui.data.table import Table
 
 THUMBNAIL_BINS = 128
-GATHER_BUDGET = 2**18  # Values of one variable in one pass.
+GATHER_BUDGET = 2**19  # Values of one variable in one pass.
 _SMALL_TABLE = 4096  # Rows that are quicker to sort than to bin.
-_PASS_BYTES = 2**25
+_PASS_BYTES = 40 * 2**20
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +44,13 @@ class _Work:
 
 
 def curves_of(table: Table, sides: Sides, names: Sequence[str], budget: int = GATHER_BUDGET) -> dict[str, Curves]:
-    chunk_rows = min(table.rows_counted, table.pieces[0].block.n_rows)
-    bits = int(np.clip(np.log2(chunk_rows / (sides.count + 4) / 50), 3, 9))
+    # Chance alone makes gaps of about 1 / sqrt(n), and bins must be finer than that, yet few beside a task's rows.
+    task_rows = min(table.rows_counted, table.pieces[0].block.n_rows * run_length(len(table.pieces)))
+    bits = int(np.clip(np.log2(min(table.rows_counted**0.5 / 2, task_rows / (sides.count + 4) / 40)), 3, 13))
     everything = (np.array([-np.inf]), np.array([np.inf])) if table.rows_counted <= min(_SMALL_TABLE, budget) else ()
     nothing = Atoms(np.empty(0), np.empty(0), np.empty(0, np.int64), np.empty(0, np.int64))
     n_cells = Scale(0, 1, bits).n_cells
-    per_pass = max(1, _PASS_BYTES // max(n_cells * (4 * sides.count + 16), 2 * min(table.rows_counted, budget)))
+    per_pass = max(1, _PASS_BYTES // max(n_cells * (4 * sides.count + 16), 4 * min(table.rows_counted // 8, budget)))
     done: dict[str, Curves] = {}
     for batch in _batches(names, per_pass):
         todo = [_Work(name, nothing, Look(scale_for(table.sample[name][:1000], bits), *everything)) for name in batch]

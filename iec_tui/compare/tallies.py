@@ -98,18 +98,23 @@ class Look:
     highs: Floats | None = None
     splits: int = 0  # Cells for each of those bins, or 0 to gather the values themselves.
 
-    def of(self, values: Floats, codes: Codes, n_sides: int) -> Cells | Gathered:
+    def nothing(self, n_sides: int) -> Cells | Gathered:
+        if self.lows is None:
+            return Cells.empty(self.scale.n_cells, n_sides)
+        return Cells.empty(len(self.lows) * self.splits, n_sides) if self.splits else Gathered([], [])
+
+    def add(self, total: Cells | Gathered, values: Floats, codes: Codes, scratch: Ints) -> None:
         if self.lows is None or self.highs is None:
-            cells = Cells.empty(self.scale.n_cells, n_sides)
-            _count(values, codes, self.scale, cells.counts, cells.ends)
-            return cells
-        rows, bins = np.empty(len(values), np.int32), np.empty(len(values), np.int32)
-        found = _find(values, codes, self.scale, self.scale.n_cells, self.lows, self.highs, rows, bins)
-        if not self.splits:
-            return Gathered([values[rows[:found]]], [codes[rows[:found]]])
-        cells = Cells.empty(len(self.lows) * self.splits, n_sides)
-        _split(values, codes, rows[:found], bins, self.lows, self.highs, self.splits, cells.counts, cells.ends)
-        return cells
+            assert isinstance(total, Cells)
+            _count(values, codes, self.scale, total.counts, total.ends)
+            return
+        rows, bins = scratch
+        rows = rows[: _find(values, codes, self.scale, self.scale.n_cells, self.lows, self.highs, rows, bins)]
+        if isinstance(total, Cells):
+            _split(values, codes, rows, bins, self.lows, self.highs, self.splits, total.counts, total.ends)
+        else:
+            total.values.append(values[rows])
+            total.sides.append(codes[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,8 +125,13 @@ class Tally:
     looks: Mapping[str, Look]
 
     def of(self, chunk: Chunk) -> list:
-        codes = np.array(self.sides.codes(chunk))
-        return [look.of(chunk[name], codes, self.sides.count) for name, look in self.looks.items()]
+        return self.add([look.nothing(self.sides.count) for look in self.looks.values()], chunk)
+
+    def add(self, totals: list, chunk: Chunk) -> list:
+        codes, scratch = np.array(self.sides.codes(chunk)), np.empty((2, len(chunk)), np.int32)
+        for total, (name, look) in zip(totals, self.looks.items()):
+            look.add(total, chunk[name], codes, scratch)
+        return totals
 
     def merge(self, earlier: list, later: list) -> list:
         return [some.absorb(more) for some, more in zip(earlier, later)]

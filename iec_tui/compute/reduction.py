@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import Protocol, TypeVar
+from typing import Protocol, TypeVar, cast, runtime_checkable
 
 from iec_tui.compute.watch import checkpoint
 
@@ -24,17 +24,35 @@ class Runner(Protocol):
         """The results in the order of `items`, with only a few computed ahead."""
 
 
+@runtime_checkable
+class Accumulation(Reduction[Input, Result], Protocol):
+    """A reduction whose result is too large to make for each chunk, so that each task takes a run of chunks."""
+
+    def add(self, total: Result, chunk: Input, /) -> Result:
+        """As `merge(total, of(chunk))`."""
+
+
+def run_length(n_chunks: int) -> int:
+    """Chunks to a task of an accumulation. It depends on the table alone, never on who does the work."""
+    return min(1 + n_chunks // 16, 8)
+
+
 def reduce(
     job: Reduction[Item, Result], loaders: Sequence[Callable[[], Item]], runner: Runner, task: str = ""
 ) -> Result:
     """Run `job` on what each loader gives. Merging in order makes the result the same for any runner."""
-    parts = runner.map(partial(_run, job), loaders)
+    length = run_length(len(loaders)) if isinstance(job, Accumulation) else 1
+    runs = [loaders[start : start + length] for start in range(0, len(loaders), length)]
+    parts = runner.map(partial(_run, job), runs)
     total = next(parts)
     for done, part in enumerate(parts, 2):
-        checkpoint(task, done / len(loaders))
+        checkpoint(task, done / len(runs))
         total = job.merge(total, part)
     return total
 
 
-def _run(job: Reduction[Item, Result], load: Callable[[], Item]) -> Result:
-    return job.of(load())
+def _run(job: Reduction[Item, Result], loaders: Sequence[Callable[[], Item]]) -> Result:
+    total = job.of(loaders[0]())
+    for load in loaders[1:]:
+        total = cast(Accumulation[Item, Result], job).add(total, load())
+    return total

@@ -92,4 +92,6 @@ def _randoms(species: Species, count: int, rng: np.random.Generator, origin: str
 
 
 def _seen(state: State, species: Species) -> list[Floats]:
-    return [species.genes(member) for old in state.history.generations[-_REMEMBERED:] for member in old.members]
+    """Ending with the panels on screen."""
+    generations = (*state.history.generations[-_REMEMBERED:], state.history.current)
+    return [species.genes(member) for old in generations for member in old.members]

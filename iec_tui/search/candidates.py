@@ -55,7 +55,7 @@ class Judge:
         return np.ascontiguousarray(self.terrain.white[:, :CLIMBED_ROWS])
 
 
-def likeness(plane: Floats, others: Sequence[Floats]) -> float:
+def likeness(plane: Floats, others: Sequence[Floats] | Floats) -> float:
     """The overlap with the most similar of `others`."""
     return float(overlap(plane, np.array(others)).max()) if len(others) else 0.0
 

@@ -75,7 +75,7 @@ class DistanceSearch:
     def children(self, lineage: Sequence[Rated], k: int, rng: np.random.Generator) -> list[Child]:
         last, step = lineage[-1], step_size(lineage)
         elites = [last.genes[place] for place in elite_places(last.fitness)]
-        places = [int(place) for place in np.argsort(np.negative(last.fitness), kind="stable") if last.fitness[place]]
+        places = last.ranked
         count = POPULATION - len(elites)
         refined = self._all_refined([Child(last.genes[place], f"refined {place + 1}") for place in places[:3]], k, 1)
         chosen = self._picked(refined, elites, min(3, count), None)

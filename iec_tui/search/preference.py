@@ -48,7 +48,7 @@ def wanted_planes(verdicts: Sequence[Verdict], rng: np.random.Generator) -> Floa
         np.swapaxes(orthonormal(rng.standard_normal((_PARTICLES, basis.shape[1], 2))), 1, 2)
     )
     sharpness = np.geomspace(_LEAST_SHARPNESS, _MOST_SHARPNESS, _PARTICLES)
-    fits = np.array([_log_likelihood(*particle, *ratings) for particle in zip(particles, sharpness)])
+    fits = np.array([_log_likelihood(plane, sharp, *ratings) for plane, sharp in zip(particles, sharpness)])
     heat, step = 0.0, 0.3
     for stage in np.geomspace(0.01, 1, _STAGES):
         odds = np.exp((stage - heat) * (fits - fits.max()))
@@ -78,8 +78,8 @@ def _weights(verdicts: Sequence[Verdict]) -> Floats:
     weights = np.ones(len(verdicts))
     for later in range(1, len(verdicts)):
         old, new = verdicts[later - 1].favourite, verdicts[later]
-        likeness = overlap(old, new.planes)
-        dropped = likeness.max() > 0.99 and likeness[np.argmax(new.fitness)] < (0.6 if later > 3 else 0.3)
+        angles = np.arccos(np.sqrt(overlap(old, new.planes).clip(0, 1)))
+        dropped = angles.min() < 0.1 and angles[np.argmax(new.fitness)] > min(1.8 * np.median(angles), 1.0)
         weights[:later] *= _AFTER_A_CHANGE_OF_MIND if dropped else _FADING
     return weights
 

@@ -18,8 +18,13 @@ class Rated:
     fitness: Sequence[int]
 
     @property
+    def ranked(self) -> list[int]:
+        """The places of the rated panels, best first."""
+        return sorted((place for place, rating in enumerate(self.fitness) if rating), key=lambda p: -self.fitness[p])
+
+    @property
     def favourite(self) -> Floats:
-        return self.genes[int(np.argmax(self.fitness))]
+        return self.genes[self.ranked[0]]
 
 
 def step_size(lineage: Sequence[Rated]) -> float:

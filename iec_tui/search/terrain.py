@@ -75,7 +75,8 @@ class Terrain:
         return unit_rows((self.whitening @ plane).T / self.space.spreads)
 
     def plane(self, axes: Floats) -> Floats:
-        return orthonormal(unit_rows((axes * self.space.spreads) @ self.colouring.T).T)
+        """For two axes, in rows or end to end."""
+        return orthonormal(unit_rows((axes.reshape(2, -1) * self.space.spreads) @ self.colouring.T).T)
 
     def view(self, plane: Floats, rows: int | None = None) -> Floats:
         """(n, 2): the first `rows` points, seen in `plane`."""

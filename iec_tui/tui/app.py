@@ -3,15 +3,18 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import zip_longest
 
 from textual import events
 from textual.app import App, ComposeResult
+from textual.geometry import Region
 from textual.message import Message
 
+from iec_tui.evolution.breeding import POPULATION
 from iec_tui.exploration.exploration import Exploration
 from iec_tui.exploration.snapshot import Snapshot
 from iec_tui.plot.inks import Glyphs, Inks, depth_of
-from iec_tui.tui.canvas import Canvas
+from iec_tui.tui.canvas import Canvas, changes_between
 from iec_tui.tui.desk import Desk
 from iec_tui.tui.screen import Mouse
 
@@ -29,18 +32,20 @@ class Call(Message):
 class IecApp(App[None], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
-    CSS = "Screen { overflow: hidden; } Screen, Canvas { background: ansi_default; color: ansi_default; }"
+    CSS = "Screen { overflow: hidden; background: ansi_default; color: ansi_default; }"
 
     def __init__(self, run: Exploration, glyphs: Glyphs, save: Callable[[Snapshot], object] | None = None) -> None:
         super().__init__(ansi_color=True)  # The terminal's own background, be it light or dark.
         depth = 0 if self.no_color else depth_of(self.console)
-        self.desk, self.canvas = Desk(run, self, Inks(glyphs, depth), save), Canvas()
+        self.desk = Desk(run, self, Inks(glyphs, depth), save)
+        # Textual resends a line from the edge of its widget, so each picture has its own, or a frame would cost it.
+        self._canvases = [Canvas() for _ in range(1 + POPULATION)]
         self._is_drawing_due = self._terminal_answers = False
         self._on_answer: list[Callable[[], object]] = []
         self._last_click: tuple[int, int, float] = (-1, -1, 0.0)
 
     def compose(self) -> ComposeResult:
-        yield self.canvas
+        yield from self._canvases
 
     def on_mount(self) -> None:
         self.desk.size = (self.size.width, self.size.height)
@@ -114,4 +119,11 @@ class IecApp(App[None], inherit_bindings=False):
 
     def _draw(self) -> None:
         self._is_drawing_due = False
-        self.canvas.show(self.desk.lines())
+        lines = self.desk.lines()
+        changes = changes_between(self._canvases[0].lines, lines)
+        areas = [
+            Region(0, 0, *self.desk.size),
+            *(Region(x, y + 1, *size) for x, y, size in self.desk.screens[-1].panes()),
+        ]
+        for canvas, area in zip_longest(self._canvases, areas):
+            canvas.show(lines, area or Region(), changes)

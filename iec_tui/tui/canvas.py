@@ -1,6 +1,7 @@
-"""The one widget."""
+"""The one kind of widget."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from rich.segment import Segment
 from textual.geometry import Region
@@ -12,37 +13,42 @@ from iec_tui.plot.picture import Line
 
 
 class Canvas(Widget):
-    """Shows finished lines, and sends the terminal only the stretch of each that changed."""
+    """Shows its part of the screen's finished lines."""
 
+    DEFAULT_CSS = "Canvas { position: absolute; display: none; background: ansi_default; color: ansi_default; }"
     ALLOW_SELECT = False
     lines: Sequence[Line] = ()
+    area = Region()
 
-    def show(self, lines: Sequence[Line]) -> None:
-        before, self.lines = self.lines, lines
-        if len(before) != len(lines):
+    def show(self, lines: Sequence[Line], area: Region, changes: Sequence[Region]) -> None:
+        self.lines = lines
+        if area != self.area:
+            self.area, self.display = area, bool(area)
+            self.styles.offset, self.styles.width, self.styles.height = area.offset, area.width, area.height
             self.refresh()
-        elif changes := [_change(old, new, y) for y, (old, new) in enumerate(zip(before, lines)) if old != new]:
-            self.refresh(*changes)
+        elif mine := [change.translate(-area.offset) for change in changes if area.overlaps(change)]:
+            self.refresh(*(change.intersection(area.reset_offset) for change in mine))
 
     def render_line(self, y: int) -> Strip:
+        x, y = self.area.x, self.area.y + y
         line = self.lines[y] if y < len(self.lines) else []
-        # Under NO_COLOR, Textual raises on a segment without a style.
-        return Strip([Segment(text, style or PLAIN) for text, style, _ in line]).adjust_cell_length(
-            self.size.width, PLAIN
-        )
+        strip = Strip([Segment(text, style or PLAIN) for text, style, _ in line])  # NO_COLOR raises on no style.
+        return strip.crop_extend(x, x + self.size.width, PLAIN)
 
 
-def _change(old: Line, new: Line, y: int) -> Region:
-    width = max(Segment.get_line_length(old), Segment.get_line_length(new))
-    start, end = _shared(old, new), width - _shared(old[::-1], new[::-1])
-    return Region(start, y, end - start, 1) if start < end else Region(0, y, width, 1)
+def changes_between(before: Sequence[Line], after: Sequence[Line]) -> list[Region]:
+    """The stretches of `after` that `before` does not have in the same place."""
+    changes: list[Region] = []
+    for y, (old, new) in enumerate(zip(before, after)):
+        kept = set(_placed(old)) if old != new else None
+        for x, segment in _placed(new) if kept is not None else ():
+            if kept and (x, segment) in kept:
+                continue
+            joins = bool(changes) and changes[-1].y == y and x - changes[-1].right < 4
+            start = changes.pop().x if joins else x
+            changes.append(Region(start, y, x + segment.cell_length - start, 1))
+    return changes
 
 
-def _shared(old: Line, new: Line) -> int:
-    """The width of what both lines start with."""
-    width = 0
-    for first, second in zip(old, new):
-        if first != second:
-            break
-        width += first.cell_length
-    return width
+def _placed(line: Line) -> Iterator[tuple[int, Segment]]:
+    return zip(accumulate((segment.cell_length for segment in line), initial=0), line)

@@ -84,6 +84,10 @@ class Screen:
     def body(self) -> list[Line]:
         return []
 
+    def panes(self) -> list[tuple[int, int, tuple[int, int]]]:
+        """The column, line and size of each part of the body that tends to stay while its surroundings change."""
+        return []
+
     def remark(self) -> str:
         """A quiet line above the footer."""
         return ""

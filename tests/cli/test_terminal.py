@@ -71,7 +71,8 @@ def test_it_keeps_to_the_terminals_colours_and_background_and_is_silent_when_idl
 
 
 def test_explore_hands_back_an_exploration_and_saves_nothing():
-    script = "import iec_tui, numpy; run = iec_tui.explore(numpy.random.rand(90, 3)); print(run.panels[4].rating, run.panels[4].coordinates().shape)"
+    script = "import iec_tui, numpy; run = iec_tui.explore(numpy.random.rand(90, 3))\n"
+    script += "print(run.panels[4].rating, run.panels[4].coordinates().shape)"
     with Terminal(program=[sys.executable, "-c", script]) as terminal:
         terminal.drawn().type("5q").expect("5 (90, 2)")
     assert not Path("state").exists()

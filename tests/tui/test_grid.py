@@ -151,7 +151,7 @@ def test_changing_variables_keeps_the_history(app, rng):
     bred = user.press("1", "enter").pictures()
     user.press("v", " ", "end", "k").answer("category").press("up", "t", "up", "l")
     assert re.search(r"a .* no: turned off.*group .* the label.*e number, log.*f category", user.words())
-    assert [panel.origin for panel in user.press("v").run.panels][0] == "elite"
+    assert user.press("v").run.panels[0].origin == "elite"
     child = user.press("2", "enter").run.panels[0].projection.space
     assert (child.names, child.transforms[-1]) == (("b", "c", "d", "e"), "log")
     assert user.press("u", "u", "u", "u", "[", "2", "2").pictures() == bred

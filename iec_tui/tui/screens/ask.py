@@ -42,6 +42,9 @@ class Ask(Screen):
     def body(self) -> list[Line]:
         return self.under.body()
 
+    def panes(self) -> list[tuple[int, int, tuple[int, int]]]:
+        return self.under.panes()
+
     def overlay(self) -> list[Line]:
         return [fitted([], self.width, "─", DIM), *self._above(), self._typing()]
 

@@ -86,6 +86,10 @@ class Grid(Page):
             )
         return [line for row in range(3) for line in beside(*frames[3 * row : 3 * row + 3])]
 
+    def panes(self) -> list[tuple[int, int, tuple[int, int]]]:
+        width, height = self._inner_size()
+        return [(1 + x * (width + 2), 1 + y * (height + 2), (width, height)) for y in range(3) for x in range(3)]
+
     def remark(self) -> str:
         table, state = self.shown.whole, self.shown.state
         if codes := table.suspected_codes:
