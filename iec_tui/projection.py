@@ -1,5 +1,6 @@
 """Projections: two weighted sums of a space's variables, and the window through which one is seen."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -36,6 +37,10 @@ class Window:
     def size(self) -> Floats:
         return np.array([self.right - self.left, self.top - self.bottom])
 
+    @property
+    def centre(self) -> Floats:
+        return self.corner + self.size / 2
+
     def shares(self, points: Floats) -> Floats:
         """(n, 2) points as shares of the width from the left, and of the height from the bottom."""
         return (points - self.corner) / self.size
@@ -43,7 +48,7 @@ class Window:
     def points(self, shares: Floats) -> Floats:
         return self.corner + shares * self.size
 
-    def around(self, centre: Floats, factor: float = 1.0) -> "Window":
+    def around(self, centre: Floats, factor: float | Floats = 1.0) -> "Window":
         """This window moved to `centre`, with its sides multiplied by `factor`."""
         (left, bottom), (right, top) = centre - factor * self.size / 2, centre + factor * self.size / 2
         return Window(float(left), float(right), float(bottom), float(top))
@@ -104,7 +109,7 @@ class Projection:
             terms.append(f"+ {len(used) - len(terms)} more")
         elif offset:
             terms.append(f"{'-' if offset < 0 else '+'} {f'{abs(offset):.17g}' if exact else number(abs(offset))}")
-        return " ".join(terms).removeprefix("+ ")
+        return re.sub(r"^\+ |(?<=^-) ", "", " ".join(terms))
 
     def steered(self, place: int, axis: int | None, by: float = 0.0) -> "Projection":
         """With one variable's loading on `axis` moved `by` so much, or taken out of both if `axis` is None."""

@@ -17,6 +17,7 @@ from iec_tui.partitions.partitioning import Partitioning
 from iec_tui.partitions.rules import Levels
 
 MAX_CONDITIONS = 3
+MOST_SUMMARISED = 50  # Partitions that get a rule without being asked for by name.
 _VARIABLES = 20
 _ROWS_A_SIDE = 3000
 _WORTHWHILE = 0.01  # The gain in F1 that earns another condition its place.

@@ -117,13 +117,17 @@ def _fill(values: Floats, recipe: Recipe, start: int, count: int, block: Floats)
                 continue
             mixed = (sums[row] + np.uint64(variable)) * np.uint64(_MIX)
             draw = NORMAL_QUANTILES[((mixed ^ (mixed >> np.uint64(32))) * np.uint64(_MIX)) >> np.uint64(54)]
-            out[row] = draw * recipe.noise[variable, n_helpers]
+            chosen = n_helpers
             for rank in range(n_helpers):
                 helper = recipe.helpers[variable, rank]
                 if helper >= 0 and not np.isnan(values[recipe.columns[helper], start + row]):
-                    predicted = recipe.slopes[variable, rank] * block[helper * BLOCK + row]
-                    out[row] = predicted + draw * recipe.noise[variable, rank]
+                    chosen = rank
                     break
+                if 0 <= helper < variable and chosen == n_helpers:
+                    chosen = rank  # Already filled: it tells nothing, but gaps that come together stay in step.
+            out[row] = draw * recipe.noise[variable, chosen]
+            if chosen < n_helpers:
+                out[row] += recipe.slopes[variable, chosen] * block[recipe.helpers[variable, chosen] * BLOCK + row]
 
 
 @vector_kernel

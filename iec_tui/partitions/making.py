@@ -95,9 +95,9 @@ def by_centres(rule: Centres, title: str = "clusters") -> Partitioning:
 
 
 def with_gate(earlier: Partitioning | None, gate: Gate) -> Partitioning:
-    """`earlier` with one more gate if it is made of gates, or else the gate against the rest."""
+    """`earlier` with one more gate if it is made of gates, or else just the gate and its outside."""
     gates, names = (
-        (earlier.rule.gates, earlier.group_names) if earlier and isinstance(earlier.rule, Gates) else ((), (REST,))
+        (earlier.rule.gates, earlier.group_names) if earlier and isinstance(earlier.rule, Gates) else ((), ("outside",))
     )
     name = next(name for name in _numbered("gate", 2 * len(names))[len(gates) :] if name not in names)
     return Partitioning("gates", Gates((*gates, gate)), (*names[:-1], name, names[-1]))

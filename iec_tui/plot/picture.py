@@ -38,6 +38,9 @@ class Picture:
             if 0 <= place < width and 0 <= y < height:
                 self.glyphs[y, place], self.inks[y, place] = ord(character), self.styles.index(style)
 
+    def is_blank(self, x: int, y: int) -> bool:
+        return 0 <= y < len(self.glyphs) and 0 <= x < self.glyphs.shape[1] and self.glyphs[y, x] == _SPACE
+
     def cell_at(self, shares: Floats) -> tuple[int, int]:
         """The column and line of a point given as shares of the width and of the height from the bottom."""
         height, width = self.glyphs.shape
@@ -75,7 +78,8 @@ def draw(layers: Ints, inks: Inks, styles: Sequence[Style] = (), highlighted: bo
     """
     lit, by_cell = _lit(layers.sum(axis=0)), _by_cell(layers).sum(axis=(-3, -1))
     if not styles:
-        colours = np.minimum(intensity(by_cell[0]) * N_SHADES, N_SHADES - 1).astype(int)
+        nearby = _neighbours(by_cell[0]).sum(axis=(2, 3))  # Or a few rows would speckle.
+        colours = np.minimum(intensity(nearby * (by_cell[0] > 0)) ** 1.3 * N_SHADES, N_SHADES - 1).astype(int)
         styles = [inks.shade(level) for level in range(N_SHADES)]
     elif highlighted:
         front = _lit(layers[0])
@@ -98,13 +102,17 @@ def _lit(counts: Ints) -> Mask:
         return counts > 0
     height, width = counts.shape
     lit = intensity(counts) > np.tile(_THRESHOLDS, (height // 4 + 1, width // 4 + 1))[:height, :width]
-    shown = np.pad(_by_cell(lit).any(axis=(1, 3)), 1)
-    near_shown = np.lib.stride_tricks.sliding_window_view(shown, (3, 3)).any(axis=(2, 3))
+    near_shown = _neighbours(_by_cell(lit).any(axis=(1, 3))).any(axis=(2, 3))
     cells = _by_cell(counts).transpose(0, 2, 1, 3).reshape(*near_shown.shape, -1)
     lines, columns = np.nonzero(cells.any(axis=2) & ~near_shown)
     down, across = np.divmod(cells[lines, columns].argmax(axis=1), DOTS_ACROSS)
     lit[lines * DOTS_DOWN + down, columns * DOTS_ACROSS + across] = True
     return lit
+
+
+def _neighbours(cells: np.ndarray) -> np.ndarray:
+    """(height, width, 3, 3)"""
+    return np.lib.stride_tricks.sliding_window_view(np.pad(cells, 1), (3, 3))
 
 
 def _by_cell(dots: np.ndarray) -> np.ndarray:

@@ -99,6 +99,10 @@ def render(table: Table, scatters: Sequence[Scatter], width: int, height: int, i
     drawn = []
     for scatter, view, framed in zip(scatters, views, counts):
         layers = in_view(framed)
+        off_view = table.rows_counted - int(layers.sum())
+        if scatter.window and layers.sum() < width * height / 6:  # Zoomed in on so few rows that dots are faint.
+            layers = layers + np.roll(layers, 1, axis=2) * (np.arange(layers.shape[2]) > 0)
+            layers = layers + np.roll(layers, 1, axis=1) * (np.arange(layers.shape[1]) > 0)[:, None]
         if colouring := scatter.colouring:
             styles = colouring.layers(inks)[1]
             picture = draw(layers[: len(styles)], inks, styles, colouring.highlight in colouring.partitioning.names)
@@ -112,7 +116,7 @@ def render(table: Table, scatters: Sequence[Scatter], width: int, height: int, i
             picture = draw(layers, inks)
         if scatter.window is None:
             _point_off_view(picture, framed.sum(axis=0), inks)
-        drawn.append(Drawn(picture, view.window, table.rows_counted, table.rows_counted - int(layers.sum())))
+        drawn.append(Drawn(picture, view.window, table.rows_counted, off_view))
     return drawn
 
 

@@ -30,8 +30,9 @@ def heading(ranking: Ranking) -> str:
 
 def remarks(difference: Difference) -> str:
     """The direction, with whatever else the reader must not miss."""
-    parts = ["chance"] if difference.is_chance and difference.distance else []
-    parts.append(difference.words)
+    parts = [difference.words]
+    if difference.is_chance and difference.distance:
+        parts = ["chance", *parts] if difference.chi_squared is None else ["chance"]
     if difference.gaps_differ:
         parts.insert(0, "missing {:.0%} vs {:.0%}".format(*difference.missing))
     return "; ".join(parts)

@@ -4,9 +4,9 @@ import numpy as np
 from rich.text import Text
 
 from iec_tui.arrays import Floats, Ints
-from iec_tui.plot.inks import PLAIN, Inks
+from iec_tui.plot.inks import Inks
 
-_BARS = "▁▂▃▄▅▆▇"  # The full block would run into the line above.
+_BARS = np.array([*"▁▂▃▄▅▆▇"])  # The full block would run into the line above.
 
 
 def resized(counts: Ints, width: int) -> Floats:
@@ -20,17 +20,16 @@ def resized(counts: Ints, width: int) -> Floats:
 def thumbnail(own: Ints, others: Ints, width: int, inks: Inks) -> Text:
     """The partition as dark bars, and the other rows in grey wherever there is little else."""
     own_shares, other_shares = (resized(counts, width) / max(counts.sum(), 1) for counts in (own, others))
-    strip = Text()
-    for share, other in zip(own_shares, other_shares):
-        if share > other or share > 0.05 * own_shares.max():
-            strip.append(_bar(share / own_shares.max()), PLAIN)
-        else:
-            strip.append(" " if not other else _bar(other / other_shares.max()) if inks.depth else "░", inks.grey)
+    is_own = (own_shares > other_shares) | (own_shares > 0.05 * own_shares.max())
+    behind = np.where(other_shares > 0, _bars(other_shares) if inks.depth else "░", " ")
+    strip = Text("".join(np.where(is_own, _bars(own_shares), behind).tolist()))
+    for start, end in np.flatnonzero(np.diff(~is_own, prepend=False, append=False)).reshape(-1, 2).tolist():
+        strip.stylize(inks.grey, start, end)
     return strip
 
 
-def _bar(height: float) -> str:
-    return _BARS[min(int(height * len(_BARS)), len(_BARS) - 1)]
+def _bars(shares: Floats) -> np.ndarray:
+    return _BARS[np.minimum(shares / max(shares.max(), 1e-300) * len(_BARS), len(_BARS) - 1).astype(int)]
 
 
 def sparkline(counts: Ints, width: int, inks: Inks) -> Text:

@@ -12,7 +12,7 @@ from rich.text import Text
 
 from iec_tui.compare.differences import Difference
 from iec_tui.compare.ranking import Ranking, Rankings, rank
-from iec_tui.compare.summaries import summarise
+from iec_tui.compare.summaries import MOST_SUMMARISED, summarise
 from iec_tui.data.table import Table
 from iec_tui.display import counted, listed, printable
 from iec_tui.errors import IecError
@@ -70,7 +70,8 @@ class Description:
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[RenderableType]:
         inks = Inks(depth=depth_of(console))
-        summaries = {} if self.rankings.comparison.pair else summarise(self.rankings, self.names)
+        has_rules = not self.rankings.comparison.pair and len(self.names) <= MOST_SUMMARISED
+        summaries = summarise(self.rankings, self.names) if has_rules else {}
         for ranking in self:
             yield Text(printable(heading(ranking)), BOLD)
             yield ranking_table(ranking, ranking.differences, options.max_width, inks)

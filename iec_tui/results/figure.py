@@ -44,13 +44,17 @@ def write_figure(table: Table, scatter: Scatter, kind: str, file: BinaryIO) -> N
             )
         else:
             image = colours[raster.inks]
+            if scatter.colouring:  # Mixed where partitions overlap, since a sharp border would overstate the split.
+                image = np.tensordot(raster.layers / np.maximum(raster.layers.sum(axis=0), 1), colours, (0, 0)).clip(
+                    0, 1
+                )
             image[..., 3] = np.where(raster.strength > 0, 0.25 + 0.75 * raster.strength, 0)
             plot.imshow(image, extent=(window.left, window.right, window.bottom, window.top), aspect="auto")
         limits = ((window.left, window.right), (window.bottom, window.top))
         for axis, ruler in enumerate((plot.xaxis, plot.yaxis)):
             marks = scales.ticks(scatter.projection, axis, *limits[axis], 8)
             ruler.set_ticks([place for place, _ in marks], [label for _, label in marks])
-            ruler.set_label_text(textwrap.fill(printable(scales.title(scatter.projection, axis, 6)), 70))
+            ruler.set_label_text(textwrap.fill(printable(scales.title(scatter.projection, axis, 4)), 56), fontsize=8)
         plot.set(xlim=limits[0], ylim=limits[1])
         plot.spines[["top", "right"]].set_visible(False)
         off_view = f", {raster.off_view:,} off view" if raster.off_view else ""

@@ -20,6 +20,7 @@ class Raster:
     inks: Ints  # (height, width), top row first: places in `colours`.
     strength: Floats  # From 0, for no row, to 1.
     off_view: int
+    layers: Ints  # The counts of each colour, if the rows are coloured by partition.
 
 
 def raster_of(table: Table, scatter: Scatter, width: int, height: int) -> Raster:
@@ -32,7 +33,7 @@ def raster_of(table: Table, scatter: Scatter, width: int, height: int) -> Raster
     else:
         styles = [inks.shade(level) for level in range(N_SHADES)]
         places = np.minimum(strength * N_SHADES, N_SHADES - 1).astype(int) * (table.n_rows > width * height / 10)
-    return Raster(view.window, [*map(hex_of, styles)], places, strength, table.n_rows - int(layers.sum()))
+    return Raster(view.window, [*map(hex_of, styles)], places, strength, table.n_rows - int(layers.sum()), layers)
 
 
 def legend_of(scatter: Scatter, most: int = 20) -> list[tuple[str, str]]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from iec_tui.compare.ranking import rank
-from iec_tui.compare.summaries import summarise
+from iec_tui.compare.summaries import MOST_SUMMARISED, summarise
 from iec_tui.data.table import Table
 from iec_tui.display import counted
 from iec_tui.exploration.commands import command_for
@@ -21,13 +21,13 @@ from iec_tui.results.html import text
 from iec_tui.results.raster import legend_of, raster_of
 
 _WIDTH, _HEIGHT = 300, 210
-_MOST_PARTITIONS = 50
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c1c1c; background: #fff; max-width: 68rem; margin: 2rem auto;
        padding: 0 1rem }
 h2 { border-bottom: 1px solid #ddd; margin-top: 2.5rem } h3 { margin: 1.8rem 0 .3rem } p { margin: .4rem 0 }
 table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums; margin: .5rem 0 }
 td, th { padding: 2px 10px 2px 0; text-align: left } td:nth-child(4), th:nth-child(4) { text-align: right }
+td:nth-child(n+4):nth-child(-n+6) { white-space: nowrap } td:nth-child(3) { max-width: 19rem }
 td svg { display: block } figure { margin: 0 } figure svg { width: 100%; max-width: 46rem }
 code { background: #f3f3f3; padding: 1px 4px; overflow-wrap: anywhere } small, figcaption { color: #555 }
 """
@@ -89,7 +89,7 @@ def _figure(table: Table, scatter: Scatter) -> str:
 
 def _partitions(table: Table, partitioning: Partitioning) -> Sequence[str]:
     rankings = rank(table, partitioning)
-    names = rankings.names[:_MOST_PARTITIONS]
+    names = rankings.names[:MOST_SUMMARISED]
     if len(names) < 2:
         return ["<p>All the rows are in one partition, so there is nothing to compare.</p>"]
     summaries = summarise(rankings, names)

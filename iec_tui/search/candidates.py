@@ -7,9 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from iec_tui.arrays import Floats
+from iec_tui.projection import unit_rows
 from iec_tui.search.climbing import climb
 from iec_tui.search.indexes import INDEXES, relief_of
 from iec_tui.search.planes import overlap
+from iec_tui.search.simplifying import simplified
 from iec_tui.search.terrain import Terrain
 
 JUDGED_ROWS = 10_000
@@ -49,6 +51,19 @@ class Judge:
 
     def climbed(self, plane: Floats, origin: str, rounds: int = 10, longest_step: float = 0.5) -> Candidate:
         return self.judged(climb(self._climbed_points, plane, rounds, longest_step), origin)
+
+    def tidied(self, view: Candidate) -> Candidate:
+        """Without the variables that do next to nothing for its structure.
+
+        Whitening can give two near-duplicates huge weights that cancel, and those would be named as the heaviest.
+        """
+        if not view.score or view.axes is not None:
+            return view
+        terrain, spreads = self.terrain, self.terrain.space.spreads
+        loadings = simplified(terrain.centred[:, :GLANCED_ROWS], terrain.axes(view.plane) * spreads, 0.99)
+        axes = unit_rows(loadings / spreads)
+        tidy = self.judged(terrain.plane(axes), view.origin, axes)
+        return tidy if tidy.score > 0.8 * view.score else view
 
     @cached_property
     def _climbed_points(self) -> Floats:

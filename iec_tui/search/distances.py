@@ -16,7 +16,9 @@ from iec_tui.search.steps import Rated, step_size
 from iec_tui.search.views import ViewSearch
 
 _ROWS = 2048
+_MOST_WEIGHTED = 128  # Variables in a starting distance. Refining can bring in any of the others.
 _SUGGESTED_UP_TO = 9
+_CLEARLY_PARTED = 0.4  # Cutting up uniform noise scores about 0.3.
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +49,8 @@ class DistanceSearch:
         raw = [(np.ones(size), "equal weights"), (np.sqrt(terrain.valleys), "grouped variables")]
         raw += [(((view.plane.T @ terrain.colouring) ** 2).sum(axis=0), "from a view") for view in best[:12:3]]
         raw.append(((terrain.components[:, :2] ** 2).sum(axis=1), "from PCA"))
+        if size > _MOST_WEIGHTED:
+            raw = [(weights * (weights >= np.sort(weights)[-_MOST_WEIGHTED]), origin) for weights, origin in raw[1:]]
         return [Child(genes, origin) for weights, origin in raw if (genes := self.genome.repair(weights)) is not None]
 
     @cached_property
@@ -57,13 +61,15 @@ class DistanceSearch:
         scores = list(self.views.runner.map(lambda k: max(self._refined(s, k, 2)[-1].score for s in seeds), ks))
         best = max(self.views.found.views, key=lambda view: view.score, default=None)
         seen = relief_of(self.views.terrain.view(best.plane)).n_clumps if best else 0
-        return max(min(seen, 12), *(k for k, score in zip(ks, scores) if score >= 0.97 * max(scores)))
+        parted = [k for k, score in zip(ks, scores) if score >= max(0.97 * max(scores), _CLEARLY_PARTED)]
+        return max(2, min(seen, 12), *parted)
 
     def start(self, k: int, rng: np.random.Generator) -> list[Child]:
         refined = self._all_refined(self.seeds, k)
         best = max(refined, key=lambda trial: trial.score).child.genes
+        equal = Child(np.full(len(best), 1 / len(best)), "equal weights")
         varied = self._tried([self._jittered(best, 0.7, "varied", rng) for _ in range(6)], k)
-        return self._picked([*refined, *varied], [], POPULATION - 1, rng) + self.seeds[:1]
+        return self._picked([*refined, *varied], [equal.genes], POPULATION - 1, rng) + [equal]
 
     def novel(self, seen: Sequence[Floats], count: int, k: int, rng: np.random.Generator) -> list[Child]:
         """Refined from the variables that have weighed least so far."""

@@ -6,11 +6,10 @@ from iec_tui.arrays import Floats
 from iec_tui.projection import unit_rows
 from iec_tui.search.planes import orthonormal
 
-KEPT_VARIANCE = 0.97
 _MOST_VARIABLES = 200
 
 
-def simplified(points: Floats, loadings: Floats) -> Floats:
+def simplified(points: Floats, loadings: Floats, kept_variance: float = 0.97) -> Floats:
     """(2, d) loadings for centred (d, n) `points` that reproduce the view in every direction on screen.
 
     Backward elimination: drop whichever variable the others best stand in for, until one more would show.
@@ -26,10 +25,10 @@ def simplified(points: Floats, loadings: Floats) -> Floats:
         losses = (slopes**2).sum(axis=1) / np.where(kept, np.diag(inverse), 1)
         drop = int(np.argmin(np.where(kept, losses, np.inf)))
         without = inverse - np.outer(inverse[drop], inverse[drop]) / inverse[drop, drop]
-        if np.linalg.eigvalsh(shared.T @ without @ shared)[0] < KEPT_VARIANCE:
+        if np.linalg.eigvalsh(shared.T @ without @ shared)[0] < kept_variance:
             break
         inverse, kept[drop] = without, False
-    if np.linalg.eigvalsh(shared.T @ inverse @ shared)[0] < KEPT_VARIANCE:
+    if np.linalg.eigvalsh(shared.T @ inverse @ shared)[0] < kept_variance:
         return loadings
     simple = np.zeros_like(loadings)
     simple[:, used[kept]] = np.linalg.lstsq(values[kept].T, view.T, rcond=None)[0].T

@@ -15,6 +15,7 @@ from iec_tui.search.planes import orthonormal
 MAX_DIMENSIONS = 200
 ROWS_PER_DIMENSION = 12  # With fewer, a search finds crisp clumps in pure noise.
 _CLIP = 6  # Standard deviations.
+_MOST_SWELLING = 2.5  # Of a direction's variance, when the rows with more gaps are added.
 _MAX_CELLS = 2**22
 
 
@@ -23,6 +24,7 @@ class Terrain:
     space: Space
     points: Floats  # (n_variables, n) float32, per standard deviation, with discrete values smeared.
     rows: Ints  # Their places in the sample.
+    everyone: Floats | None = None  # If rows were left out for their gaps: some points of all the rows alike.
 
     @cached_property
     def centred(self) -> Floats:
@@ -55,7 +57,14 @@ class Terrain:
             basis = np.hstack([basis[:, : basis.shape[1] - len(best)], np.arange(size)[:, None] == best])
         variances, axes = self._spectrum(basis)
         kept = max(np.count_nonzero(variances > 1e-7), 2)  # Below that, a direction holds only rounding.
-        return basis @ axes[:, :kept] / np.sqrt(np.maximum(variances[:kept], 1e-7))
+        whitening = basis @ axes[:, :kept] / np.sqrt(np.maximum(variances[:kept], 1e-7))
+        if self.everyone is None:
+            return whitening
+        # Where the complete rows are thin, the scatter of filled gaps would swamp the picture, so stay out of there.
+        swelling, ways = np.linalg.eigh(np.cov(whitening.T @ np.clip(self.everyone, -_CLIP, _CLIP)))
+        ways = ways[:, : max(np.count_nonzero(swelling < _MOST_SWELLING), 2)]
+        by_variance = np.linalg.eigh(ways.T @ (ways / np.maximum(variances[:kept], 1e-7)[:, None]))[1]
+        return whitening @ ways @ by_variance
 
     @cached_property
     def white(self) -> Floats:
@@ -104,4 +113,7 @@ def terrain_of(table: Table, space: Space) -> Terrain:
             values = np.unique(points[place][~np.isnan(table.sample[name][rows])])
             step = np.median(np.diff(values)) if len(values) > 1 else 0
             points[place] += step * rng.uniform(-0.5, 0.5, len(rows)).astype(np.float32)
-    return Terrain(space, points, rows)
+    everyone = None
+    if gaps[: rows[-1] + 1].max() > gaps[rows].max():
+        everyone = space.standardise(table.sample.take(np.arange(min(len(gaps), 4000)))) / space.spreads[:, None]
+    return Terrain(space, points, rows, everyone)

@@ -59,7 +59,7 @@ class ViewSearch:
             slate.add(outliers)
         slate.add_best(self.found.wholes, 4)
         slate.add_best(self.found.views, slate.room)
-        return slate.children(rng)
+        return self._children(slate, rng)
 
     def novel(self, seen: Sequence[Floats], count: int, rng: np.random.Generator) -> list[Child]:
         """Views unlike all that were `seen`, with structure where any is left."""
@@ -67,7 +67,7 @@ class ViewSearch:
         starts.add_random(count, rng)
         climbed = self.runner.map(lambda start: self.judge.climbed(start.plane, ""), starts.picks)
         slate.add_best([*self.found.views, *(replace(view, origin=view.kind) for view in climbed)], count, 0.7)
-        return slate.children(rng)
+        return self._children(slate, rng)
 
     def children(self, lineage: Sequence[Rated], seen: Sequence[Floats], rng: np.random.Generator) -> list[Child]:
         """The panels that join the elites of the last generation in `lineage`. `seen` ends with those on screen."""
@@ -90,16 +90,20 @@ class ViewSearch:
 
         slate = Slate(self.terrain, POPULATION - len(elites), list(planes[elites]), [*planes, *seen[-POPULATION:]])
         for parent, family in zip(parents.values(), families):
-            kin = [child for child in family if overlap(child.plane, parent.plane) > 0.6 and slate.is_fresh(child)]
+            kin = [child for child in family if overlap(child.plane, parent.plane) > 0.75 and slate.is_fresh(child)]
             best = max(kin, key=lambda child: child.score, default=parent)
             if best.score > 1.02 * parent.score and likeness(best.plane, [pick.plane for pick in slate.picks]) < 0.97:
                 slate.add(best)
         if by_structure:
+            favourite = planes[last.ranked[0]]
+            slate.add_best(
+                [child for child in chain(published, families[0]) if overlap(child.plane, favourite) > 0.88], 1, 0.99
+            )
             related = [
                 view for view in found.wholes if view.score > 0.1 and likeness(view.plane, planes[last.ranked]) > 0.3
             ]
             slate.add_best(related, 2, unlike=list(planes))
-            slate.add_best(families[0], min(3, slate.room - 2), 0.95)
+            slate.add_best(families[0], min(2, slate.room - 2), 0.95)
             slate.add_best(chain(published, *families), slate.room - 3)
             if (guess := judge.climbed(learnt[0].plane, learnt[0].origin, 6)).score:
                 learnt[0] = guess
@@ -108,7 +112,7 @@ class ViewSearch:
             slate.add(candidate, 0.95 if by_structure else 0.998, keep_free=len(others))
         slate.face(planes[last.ranked])
         slate.picks += others[: slate.room]
-        return slate.children(rng)
+        return self._children(slate, rng)
 
     def around(self, genes: Floats, origin: str, count: int, rng: np.random.Generator) -> list[Child]:
         """Variations on one view that keep its x axis, with the best that the data offers for y."""
@@ -118,6 +122,10 @@ class ViewSearch:
         views = [self.judge.judged(plane, origin) for plane in planes]
         slate = Slate(self.terrain, count, [self.terrain.plane(genes)])
         slate.add_best([replace(view, score=view.score + 0.01) for view in views], count, 0.999)
+        return self._children(slate, rng)
+
+    def _children(self, slate: Slate, rng: np.random.Generator) -> list[Child]:
+        slate.picks = list(self.runner.map(self.judge.tidied, slate.picks))
         return slate.children(rng)
 
     def _something_else(

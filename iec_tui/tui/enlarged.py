@@ -71,9 +71,11 @@ def _bar(loading: float, reach: int, inks: Inks) -> Line:
 
 
 def trace(picture: Picture, window: Window, corners: Floats, mark: str, style: Style) -> None:
-    """Draw the outline through `corners`."""
+    """Draw the outline through `corners`, wherever it hides no row."""
     shares = np.clip(window.shares(corners), -10, 10)
     for start, end in pairwise([*shares, shares[0]]):
         steps = int((abs(end - start) * picture.glyphs.shape[::-1]).max()) + 2
         for share in np.linspace(start, end, steps):
-            picture.put(*picture.cell_at(share), mark, style)
+            x, y = picture.cell_at(share)
+            if picture.is_blank(x, y):
+                picture.put(x, y, mark, style)

@@ -34,8 +34,14 @@ def test_what_stays_out_of_projections_has_a_reason(survey):
     reasons = {name: variable.undrawn for name, variable in iec_tui.load(survey, label="site").variables.items()}
     assert reasons == {
         **dict.fromkeys(["price", "height", "heat index"], ""),
-        "id": "row counter", "site": "the label", "customerID": "id", "smoker": "a flag", "same": "constant",
-        "nothing": "empty", "rare": "mostly empty", "when": "a time",
+        "id": "row counter",
+        "site": "the label",
+        "customerID": "id",
+        "smoker": "a flag",
+        "same": "constant",
+        "nothing": "empty",
+        "rare": "mostly empty",
+        "when": "a time",
     }
 
 

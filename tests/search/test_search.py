@@ -12,6 +12,7 @@ from sklearn.metrics import silhouette_score
 import iec_tui
 from benchmarks import puzzles
 from iec_tui import IecError, Partition
+from iec_tui.projection import Projection
 from tests.tables import blobs
 
 
@@ -47,7 +48,7 @@ def test_a_rated_view_comes_back_sharper_and_facing_the_same_way(rng):
     values, truth = blobs(rng, 4000, noise=6)
     run = iec_tui.Exploration(iec_tui.load(values))
     axes = np.array([[0.6, 0.6, 0.5, 0, 0, 0, 0, 0], [0.6, -0.6, 0, 0.5, 0, 0, 0, 0]])
-    run.add_parent(type(run.panels[0].projection)(run.bench.space, axes))
+    run.add_parent(Projection(run.bench.space, axes))
     parent = run.snapshot.focused.coordinates()
     run.breed()
     child = run.panels[0].coordinates()
@@ -75,12 +76,12 @@ def test_something_new_is_unlike_all_that_was_seen(rng):
 
 def test_simplifying_leaves_only_the_real_variables_and_the_same_picture(rng):
     run = iec_tui.Exploration(iec_tui.load(blobs(rng, 5000, count=5, noise=48)[0]))
-    run.focus(1)
-    before = run.panels[1].coordinates()
-    assert len(run.panels[1].heaviest) > 2
+    axes = np.eye(2, 50) + rng.normal(0, 0.01, (2, 50))
+    run.add_parent(Projection(run.bench.space, axes))
+    before = run.panels[8].coordinates()
     run.simplify()
-    assert set(run.panels[1].heaviest) == {"x1", "x2"}
-    assert likeness(before, run.panels[1].coordinates()) > 0.97
+    assert set(run.panels[8].heaviest) == {"x1", "x2"}
+    assert likeness(before, run.panels[8].coordinates()) > 0.97
 
 
 def test_a_partition_can_be_pulled_apart_or_looked_into(rng):

@@ -42,16 +42,16 @@ def test_zooming_and_panning_count_the_rows_off_view(user):
 
 
 def test_a_box_is_gated_by_keys_and_colours_all_the_panels(user, frame):
-    user.press(*["shift+up"] * 2, " ", *["shift+down"] * 3, *["shift+right"] * 4, "enter")
+    user.press(*["shift+right"] * 2, *["shift+up"] * 2, " ", *["shift+down"] * 3, *["shift+right"] * 4, "enter")
     assert gated(user, frame).value_counts(normalize=True)["red"] > 0.99
-    assert "● gate 1 ● rest" in user.press("z").lines()[0]
+    assert "● gate 1 ● outside" in user.press("z").lines()[0]
     assert "more often red" in user.press("tab").screen()
 
 
 def test_gates_are_drawn_by_mouse_and_undone(user, frame):
     user.click(8, 0).click(33, 0).click(33, 7).click(8, 7, double=True)
     assert set(gated(user, frame)) == {"green"}
-    assert "● gate 1 ● gate 2 ● rest" in user.drag((8, 9), (33, 16)).screen()
+    assert "● gate 1 ● gate 2 ● outside" in user.drag((8, 9), (33, 16)).screen()
     assert "gate 2" not in user.press("u").screen()
 
 
@@ -82,7 +82,14 @@ def test_a_tour_moves_by_the_clock_and_stops_on_any_frame(app, monkeypatch):
 def test_any_variable_can_colour_and_the_rows_under_the_cursor_are_shown(user):
     assert len(user.press("v").answer("group").colours()) == 3
     assert "● c <" in user.resize(160, 48).press("v").answer("c").screen()
-    assert all(line.split()[-1] == "red" for line in user.press(*["shift+right"] * 6, "w").lines()[2:20])
+    assert all(line.split()[-1] == "red" for line in user.press(*["shift+right"] * 9, "w").lines()[2:20])
+
+
+def test_swinging_round_isolates_a_flat_structure_hidden_in_a_cloud(app, rng):
+    flat = rng.uniform(-1, 1, (150, 2)) @ np.array([[0.2, 0.1, 0, 0.1, 0], [0, 0.05, 0.08, 0, -0.05]])
+    user = app(np.vstack([rng.normal(size=(4000, 5)), flat])).press("z", "+", "+", "+", "+", "s")
+    assert "4,000 off view" in user.screen()
+    assert "4,000 off view" in user.press("m", "m").screen()
 
 
 def test_a_bookmark_brings_the_view_back(user):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from iec_tui.data.variables import LABEL, TURNED_OFF
 from iec_tui.display import exact, listed
 from iec_tui.errors import IecError
 from iec_tui.evolution.breeding import ELITE, SELECTED
@@ -99,9 +100,11 @@ class Grid(Page):
             view = listed(list(self.shown.focused.projection.heaviest()), 2)
             return f"k sets K, and x the view that all nine share (now of {view})"
         if state.history.is_untouched:
-            left_out = [f"{v.name} ({v.undrawn})" for v in table.variables.values() if v.undrawn and v.kind == "number"]
-            notes = [*table.report.notes, *[f"not drawn: {listed(left_out, 3)}"] * bool(left_out)]
-            return f"v shows more: {'; '.join(notes)}" if notes else ""
+            numbers = [
+                v for v in table.variables.values() if v.kind == "number" and v.undrawn not in ("", TURNED_OFF, LABEL)
+            ]
+            left_out = [f"not drawn: {listed([f'{v.name} ({v.undrawn})' for v in numbers], 3)}"] * bool(numbers)
+            return f"Notes (v for all): {'; '.join(notes)}" if (notes := [*table.report.notes, *left_out]) else ""
         return "Backspace returns to the outer rows" if state.drilled else ""
 
     def footer(self) -> Line:

@@ -15,7 +15,7 @@ from iec_tui.plot.scatter import Drawn, Scatter, render
 from iec_tui.projection import Window
 from iec_tui.tui.enlarged import GUTTER, variable_bars, with_rulers
 from iec_tui.tui.keys import ARROWS, key
-from iec_tui.tui.lines import beside, line_of, wrapped
+from iec_tui.tui.lines import beside, line_of
 from iec_tui.tui.screen import Page
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ class Viewer(Page):
     def __init__(self, desk: "Desk", scatter: Scatter, heading: str) -> None:
         super().__init__(desk)
         self.scatter, self.heading = scatter, heading
-        self.cursor = np.array([0.5, 0.5])  # As shares of the window.
+        self.cursor = self._middle()  # As shares of the window.
         self.order = self.by_weight()
         self.selected = 0  # A place in `order`.
         self.drawn: tuple[Drawn, Scatter] | None = None
@@ -96,10 +96,7 @@ class Viewer(Page):
                 projection, self.order, self.selected, self.weights, self._bars_width, len(plot), self.desk.inks
             )
             plot = beside(plot, bars)
-        return plot + [
-            wrapped(f"{name} = {axes.title(projection, axis, 12)}", self.width, most=1)[0]
-            for axis, name in enumerate("xy")
-        ]
+        return plot + [line_of(f"{name} = {axes.title(projection, axis, 12)}") for axis, name in enumerate("xy")]
 
     def annotate(self, picture: Picture, window: Window) -> None:
         picture.put(*picture.cell_at(self.cursor), "+", REVERSED)
@@ -110,7 +107,7 @@ class Viewer(Page):
         shares = np.array([(x - GUTTER + 0.5) / width, 1 - (y + 0.5) / height])
         return shares if ((shares > 0) & (shares < 1)).all() else None
 
-    @key(*_STRIDES, shown="arrows", hint="move")
+    @key(*_STRIDES, shown="arrows")
     def move(self, name: str) -> None:
         """Move the cursor, faster with Shift. At an edge it pans"""
         direction = np.multiply(ARROWS[name.rpartition("+")[2]], (1, -1))
@@ -120,7 +117,7 @@ class Viewer(Page):
             self._frame(self.window.points(0.5 + _PAN * direction), 1)
         self.cursor = inside
 
-    @key("+", "=", "-", shown="+ -", hint="zoom")
+    @key("+", "=", "-", shown="+ -")
     def zoom(self, name: str) -> None:
         """Zoom in or out around the cursor"""
         self._frame(self.point, _ZOOM if name == "-" else 1 / _ZOOM)
@@ -130,6 +127,14 @@ class Viewer(Page):
     def show_all(self) -> None:
         """Show the whole view again"""
         self.scatter = replace(self.scatter, window=None)
+        self.cursor = self._middle()
+
+    def _middle(self) -> Floats:
+        """Of the rows, which is where zooming in is most likely to show something."""
+        if self.scatter.window:
+            return np.array([0.5, 0.5])
+        median = np.median(self.scatter.projection.coordinates(self.snapshot.table.sample), axis=0)
+        return np.clip(self.window.shares(median), 0.02, 0.98)
 
     def _frame(self, centre: Floats, factor: float) -> None:
         size = self.window.size * factor

@@ -18,6 +18,7 @@ from iec_tui.plot.picture import Picture
 from iec_tui.plot.scatter import Colouring, Drawn, Scatter
 from iec_tui.projection import Projection, Window
 from iec_tui.results.export import KINDS, Subject, export
+from iec_tui.search.facing import facing
 from iec_tui.tui import dialogs
 from iec_tui.tui.enlarged import trace
 from iec_tui.tui.keys import BACK, DIGITS, ENTER, key
@@ -44,6 +45,7 @@ class Zoom(Viewer):
         super().__init__(desk, scatter, heading)
         self.corners: list[Floats] = []
         self.tour: Tour | None = None
+        self._mirrorings = 0
         self._pressed_at: Floats | None = None
 
     def press(self, name: str) -> None:
@@ -86,7 +88,9 @@ class Zoom(Viewer):
             return "Any key stops here"
         if self.corners:
             return "Enter closes the gate at the cursor (one corner makes a box); Space adds a corner"
-        return "" if self._is_on_grid() else "Enter puts this view on the grid"
+        if self.scatter.window:
+            return "s swings round to face what is in view; m mirrors; 0 shows everything again"
+        return "Arrows move the cursor; + and - zoom around it" + "; Enter keeps this view" * (not self._is_on_grid())
 
     def undone(self) -> None:
         self._recolour()
@@ -148,9 +152,30 @@ class Zoom(Viewer):
 
         def show(projection: Projection) -> None:
             self._view(projection)
+            self.show_all()
             self.order, self.selected = self.by_weight(), 0
 
         dialogs.pick_plane(self.desk, self.scatter.projection.space, show)
+
+    @key("s")
+    def face(self) -> None:
+        """Swing round to face the tight structure among the rows in view"""
+        projection, window, sample = self.scatter.projection, self.window, self.snapshot.table.sample
+
+        def show(found: tuple[Projection, Window]) -> None:
+            self._view(found[0], "Facing")
+            self.scatter = replace(self.scatter, window=found[1])
+
+        self.change(lambda _: facing(projection, window, sample), show)
+
+    @key("m")
+    def mirror(self) -> None:
+        """Mirror the view: left to right, and the next time top to bottom"""
+        self._mirrorings += 1
+        signs, window = np.roll([1.0, -1.0], self._mirrorings), self.window
+        projection = self.scatter.projection
+        self._view(replace(projection, axes=projection.axes * signs[:, None]), "Mirrored")
+        self.scatter = replace(self.scatter, window=window.around(signs * window.centre))
 
     @key("tab", shown="Tab", hint="explain")
     def explain(self) -> None:
