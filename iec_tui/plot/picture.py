@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import ArrayLike
 from rich.segment import Segment
 from rich.style import Style
 
@@ -110,7 +111,7 @@ def _lit(counts: Ints) -> Mask:
     return lit
 
 
-def _neighbours(cells: np.ndarray) -> np.ndarray:
+def _neighbours(cells: ArrayLike) -> np.ndarray:
     """(height, width, 3, 3)"""
     return np.lib.stride_tricks.sliding_window_view(np.pad(cells, 1), (3, 3))
 

@@ -69,7 +69,7 @@ class DistanceSearch:
         best = max(refined, key=lambda trial: trial.score).child.genes
         equal = Child(np.full(len(best), 1 / len(best)), "equal weights")
         varied = self._tried([self._jittered(best, 0.7, "varied", rng) for _ in range(6)], k)
-        return self._picked([*refined, *varied], [equal.genes], POPULATION - 1, rng) + [equal]
+        return [*self._picked([*refined, *varied], [equal.genes], POPULATION - 1, rng), equal]
 
     def novel(self, seen: Sequence[Floats], count: int, k: int, rng: np.random.Generator) -> list[Child]:
         """Refined from the variables that have weighed least so far."""

@@ -1,0 +1,54 @@
+"""The commands, code and keys that the manual shows are real."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from iec_tui.tui.keys import bindings_of
+from tests.terminal import Terminal
+
+ROOT = Path(__file__).parent.parent
+PAGES = {path.name: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
+
+
+def text_of(page):
+    return PAGES[page].read_text(encoding="utf-8")
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", text_of(page), re.M | re.S)
+
+
+def commands(page):
+    lines = [shlex.split(line, comments=True) for block in blocks(page, "sh") for line in block.splitlines()]
+    return [words[1:] for words in lines if words[:1] == ["iec-tui"]]
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)])
+def test_the_commands_run(page, cli):
+    if page == "tutorial.md":
+        with Terminal("--demo", "paper") as terminal:
+            terminal.type("22\r\t").expect("clump 5").type("q").exit_code()
+    for words in commands(page):
+        assert any(cli(*words))
+
+
+def test_the_python_runs():
+    scope = {}
+    exec("\n".join(blocks("python.md", "python")), scope)
+    assert scope["xy"].shape == (333, 2)
+
+
+def test_every_key_is_listed(app):
+    user, listed = app(demo="iris"), text_of("keys.md")
+    for opening in ([], ["v"], ["v", "z"], ["z", "tab"]):
+        for binding in bindings_of(user.press(*opening).desk.screens[-1]):
+            assert f"| `{binding.shown}` | {binding.help} |" in listed
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!http)([^)#]+)", text_of(page))
+    assert [target for target in targets if not (PAGES[page].parent / target).exists()] == []
