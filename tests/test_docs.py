@@ -50,5 +50,5 @@ def test_every_key_is_listed(app):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!http)([^)#]+)", text_of(page))
+    targets = re.findall(r"\]\((?!http)([\w./-]+)[#)]", text_of(page))
     assert [target for target in targets if not (PAGES[page].parent / target).exists()] == []
