@@ -1,5 +1,6 @@
 """The Python interface. Nothing here saves an exploration unless it is asked to."""
 
+import inspect
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -9,7 +10,7 @@ from iec_tui.data.asking import choices_of, inputs_of, origin_of, reading_of
 from iec_tui.data.demos import LABELS, demo_input
 from iec_tui.data.load import read_table
 from iec_tui.data.table import Table
-from iec_tui.errors import IecError
+from iec_tui.errors import IecError, unknown
 from iec_tui.evolution.breeding import POPULATION
 from iec_tui.exploration import saving, shelf
 from iec_tui.exploration.exploration import Exploration
@@ -46,6 +47,8 @@ def load(
         return source.choosing(shelf.merged(source.choices, choices_of(label, columns, exclude, kinds)))
     if (source is None) == (demo is None):
         raise IecError("There must be one thing to load", "Give a source or a demo")
+    for name in reading.keys() - inspect.signature(reading_of).parameters:
+        raise unknown("option", name, inspect.signature(reading_of).parameters)
     inputs = (demo_input(demo),) if demo else inputs_of(source)
     table = read_table(origin_of(inputs, reading_of(kinds=kinds, **reading), threads, scheduler, cache))
     return table.choosing(choices_of(LABELS[demo] if demo and label is None else label, columns, exclude, kinds))

@@ -53,7 +53,7 @@ def explore(request: Request, new: bool, number: int | None, where: Sequence[str
     with ExitStack() as stack:
         stack.callback(file.release)
         stack.callback(arrival.stop)
-        run = _opened(request, arrival, saved, file, notes)
+        run = _opened(request, arrival, saved, number is not None, file, notes)
         chosen = run.state.setup.chosen
         if where and not (chosen and isinstance(chosen.rule, Conditions) and list(chosen.rule.conditions) == where):
             run.use(by_conditions(run.table, where))
@@ -66,11 +66,11 @@ def explore(request: Request, new: bool, number: int | None, where: Sequence[str
 
 
 def _opened(
-    request: Request, arrival: Arrival, saved: Saved | None, file: shelf.SaveFile, notes: list[str]
+    request: Request, arrival: Arrival, saved: Saved | None, insists: bool, file: shelf.SaveFile, notes: list[str]
 ) -> Exploration:
     """On the preview if that will do, and otherwise on the whole table."""
     for table in arrival.tables():
-        if saved and not table.is_preview and (lost := shelf.lost_columns(saved, table)):
+        if saved and not insists and not table.is_preview and (lost := shelf.lost_columns(saved, table)):
             notes[:] = [f"Started a new exploration: the saved one, which is kept, needs {listed(lost)} as it was"]
             saved = None
             file.release()

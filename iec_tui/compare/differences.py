@@ -8,6 +8,7 @@ import numpy as np
 
 from iec_tui.arrays import Ints
 from iec_tui.compare.ks import Curves
+from iec_tui.compare.significance import ks_p_value
 from iec_tui.data.variables import Variable
 from iec_tui.display import listed
 
@@ -63,16 +64,14 @@ class Difference:
 def numeric_difference(
     variable: Variable, curves: Curves, side: int, sizes: tuple[int, int], n_variables: int, testable: bool
 ) -> Difference:
-    from scipy.special import kolmogorov
-
     own = int(curves.observed[side])
     others = int(curves.observed.sum()) - own
     (ahead, behind), (ahead_at, behind_at) = curves.gaps[side].tolist(), curves.gaps_at[side].tolist()
-    distance, root = max(ahead, behind), math.sqrt(own * others / (own + others))
-    p = float(kolmogorov((root + 0.12 + 0.11 / root) * distance))  # Stephens's correction for small samples.
+    distance = max(ahead, behind)
+    p = ks_p_value(distance, own, others)
     direction: Direction = "same" if not distance else "low" if ahead > behind else "high"
     bounds: tuple[float, ...] = (ahead_at if ahead > behind else behind_at,)
-    if min(ahead, behind) > distance / 2:  # The curves cross, so neither side is simply higher.
+    if min(ahead, behind) > distance / 2 and min(own, others) > 3:  # The curves cross, so neither is simply higher.
         direction = "wider" if ahead_at < behind_at else "narrower"
         bounds = (min(ahead_at, behind_at), max(ahead_at, behind_at))
     return Difference(
@@ -83,7 +82,7 @@ def numeric_difference(
         (1 - own / sizes[0], 1 - others / sizes[1]),
         (curves.histograms[side], curves.histograms.sum(axis=0) - curves.histograms[side]),
         p if testable else None,
-        float(kolmogorov(root * distance)) > FALSE_ALARMS / n_variables,
+        p > FALSE_ALARMS / n_variables,
         (float(curves.medians[side, 0]), float(curves.medians[side, 1])),
         ahead_at if ahead > behind else behind_at,
         bounds,

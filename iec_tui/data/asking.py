@@ -60,12 +60,16 @@ def reading_of(
         raise IecError(f"There is no encoding '{encoding}'", "Try utf-8, utf-16 or cp1252") from None
     codes = tuple(map(str, _as_list(missing)))
     sheet = None if sheet is None else str(sheet)
-    return Reading(delimiter, header, decimal, dates, encoding, sheet, codes, tuple(_checked_kinds(kinds).items()))
+    return Reading(
+        delimiter, header, decimal, dates, encoding, sheet, codes, kinds=tuple(_checked_kinds(kinds).items())
+    )
 
 
 def choices_of(
     label: Any = None, columns: Any = None, exclude: Any = None, kinds: Mapping[str, str] | None = None
 ) -> Choices:
+    if not isinstance(label, str | int | None):
+        raise IecError("A label is the name of a column", "Add the values to the table, and give that column's name")
     only = None if columns is None else tuple(map(str, _as_list(columns)))
     switched = {str(name): False for name in _as_list(exclude)}
     return Choices(None if label is None else str(label), only, switched, _checked_kinds(kinds))

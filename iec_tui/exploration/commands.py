@@ -4,7 +4,9 @@ import re
 import shlex
 from pathlib import Path
 
+from iec_tui.data.reading.options import Reading
 from iec_tui.data.table import Origin
+from iec_tui.data.variables import Choices
 from iec_tui.exploration.snapshot import Snapshot
 
 
@@ -25,17 +27,21 @@ def stem_for(origin: Origin) -> str:
     return re.sub(r"[^\w-]+", "-", name).strip("-") or "table"
 
 
-def command_for(snapshot: Snapshot, bare_names: bool = False) -> str:
-    """The command that opens the table as it is read now, with the same seed."""
-    origin, state, choices = snapshot.whole.origin, snapshot.state, snapshot.whole.choices
-    reading, words = origin.reading, []
+def flags_for(reading: Reading, choices: Choices) -> list[str]:
+    words = []
     for flag in ("delimiter", "header", "decimal", "dates", "encoding", "sheet"):
         words += [f"--{flag}={value}"] if (value := getattr(reading, flag)) is not None else []
     words += [f"--missing={code}" for code in reading.missing]
     words += [f"--kind={name}={kind}" for name, kind in (dict(reading.kinds) | choices.kinds).items()]
     words += [f"--label={choices.label}"] * bool(choices.label)
     words += [f"--columns={name}" for name in choices.only or ()]
-    words += [f"--exclude={name}" for name, is_on in choices.switched.items() if not is_on]
+    return words + [f"--exclude={name}" for name, is_on in choices.switched.items() if not is_on]
+
+
+def command_for(snapshot: Snapshot, bare_names: bool = False) -> str:
+    """The command that opens the table as it is read now, with the same seed."""
+    origin, state = snapshot.whole.origin, snapshot.state
+    words = flags_for(origin.reading, state.setup.choices)
     words += [f"--seed={state.seed}"] * bool(state.seed) + ["--paper"] * state.paper
     inputs = input_words(origin, bare_names)
     return inputs and f"iec-tui {inputs} {shlex.join(words)}".strip()

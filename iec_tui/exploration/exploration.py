@@ -45,6 +45,8 @@ class Exploration:
         *,
         state: State | None = None,
     ) -> None:
+        if not isinstance(table, Table):
+            raise IecError(f"A {type(table).__name__} cannot be explored as it is", "Pass it through iec_tui.load")
         if state is None:
             _check(seed, 0, 2**63 - 1, "The seed")
             k = k if k is None else _check(k, 2, MAX_K, "K")

@@ -32,7 +32,13 @@ class Request:
     def explore(self, table: Table, saved: Saved | None) -> Exploration:
         if saved is None:
             return Exploration(self.chosen(table), self.seed, self.paper)
-        return Exploration(table, state=shelf.state_on(saved, table, self.choices))
+        state = shelf.state_on(saved, table, self.choices)
+        try:
+            return Exploration(table, state=state)
+        except IecError as error:
+            raise IecError(
+                error.message, "That is with the saved exploration's choices; --new starts without them"
+            ) from error
 
 
 def latest(origin: Origin, number: int | None, notes: list[str]) -> Saved | None:

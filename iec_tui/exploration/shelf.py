@@ -20,6 +20,7 @@ from iec_tui.data.variables import Choices
 from iec_tui.display import listed
 from iec_tui.errors import IecError
 from iec_tui.exploration import saving
+from iec_tui.exploration.commands import flags_for
 from iec_tui.exploration.saving import Saved, TooNew
 from iec_tui.exploration.snapshot import Snapshot
 from iec_tui.exploration.state import State
@@ -108,7 +109,8 @@ def to_continue(
             notes.append(f"Exploration {path.stem} is open elsewhere, so this goes on in a copy")
             return saved
         else:
-            notes.append(f"Resumed exploration {path.stem}; --new starts another")
+            flags = listed(flags_for(saved.reading, replace(saved.state.setup.choices, label=None)), 2)
+            notes.append(f"Resumed exploration {path.stem}{flags and f', with its {flags}'}; --new starts another")
             return saving.load(path)  # As it is now that nobody else can write it.
     if passed_over:
         notes.append("Started a new exploration for this --seed, --paper or --sheet; others are kept")

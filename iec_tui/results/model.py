@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -29,6 +29,7 @@ class Model:
     within: tuple[Partition, ...]  # Rows outside any of these, which were drilled into, are unassigned.
     columns: dict[str, Form]  # Those that it reads, and as what.
     missing: tuple[str, ...]  # The codes for a gap that were declared.
+    decimal: Literal[".", ","] | None = None  # Settles numbers such as 1.234 in new rows that do not.
 
     def codes(self, chunk: Chunk) -> Codes:
         codes = self.partitioning.codes(chunk)
@@ -42,7 +43,7 @@ class Model:
             raise IecError(f"The model needs columns that the data lacks: {listed(lacking, 30)}", "Add or rename them")
         kinds = tuple((name, _KINDS[form]) for name, form in self.columns.items())
         codes = tuple(entry for entry in self.missing if entry.rpartition("=")[0] in ("", *present))
-        return replace(asked, kinds=kinds, missing=(*codes, *asked.missing))
+        return replace(asked, kinds=kinds, missing=(*codes, *asked.missing), usual_decimal=self.decimal)
 
     def json(self) -> bytes:
         return json.dumps({"format": FORMAT, "version": VERSION, **Encoder().encode(self)}, indent=1).encode() + b"\n"
@@ -52,7 +53,9 @@ def model_of(table: Table, projection: Projection, partitioning: Partitioning, w
     rules = [partitioning.rule, *(partition.partitioning.rule for partition in within)]
     names = [*projection.space.names, *(name for rule in rules for name in rule.variables)]
     columns = {name: table.columns[name].form for name in names}
-    return Model(projection, partitioning, within, columns, table.origin.reading.missing)
+    styles = [style for name in columns for style in table.report.columns[name].styles]
+    has_commas = any(style.decimal == "," and style.grouped for style in styles)
+    return Model(projection, partitioning, within, columns, table.origin.reading.missing, "," if has_commas else None)
 
 
 def read_model(path: Path) -> Model:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from iec_tui.compute.watch import checkpoint
-from iec_tui.data.reading.batch import Batch, Source
+from iec_tui.data.reading.batch import Batch, Source, distinct_names
 from iec_tui.data.reading.ingest import file_levels
 from iec_tui.data.reading.inputs import explained, open_source
 from iec_tui.data.reading.numbers import PLAIN
@@ -67,7 +67,8 @@ def _rows(table: Table, model: Model, only: str | None, as_numbers: bool) -> tup
         with explained(given.name):
             sources.append(open_source(given, table.origin.reading))
     kept = _schema(table, sources, as_numbers)
-    schema = pa.schema([*kept, *ADDED])
+    names = distinct_names([*ADDED.names, *kept.names])[0]  # An earlier export's columns make way, as iec_x_2.
+    schema = pa.schema([*(field.with_name(name) for field, name in zip(kept, names[len(ADDED) :])), *ADDED])
 
     def batches() -> Iterator[pa.RecordBatch]:
         added, done = _Added(table.runner.map(partial(_results, model), table.pieces)), 0
@@ -125,7 +126,12 @@ def _schema(table: Table, sources: list[Source], as_numbers: bool) -> pa.Schema:
         if not kinds or not all(source.typed or name not in source.names for source in sources):
             facts, report = variable.facts, variable.report
             too_long = facts.whole and max(abs(facts.low), abs(facts.high)) >= 2**53
-            lossless = as_numbers and variable.form == "number" and not (report.unreadable or report.padded or too_long)
+            lossless = (
+                not any(style.unit for style in report.styles)
+                and as_numbers
+                and variable.form == "number"
+                and not (report.unreadable or report.padded or too_long)
+            )
             whole = facts.whole and not facts.infinite and not table.origin.reading.missing
             kinds.append(pa.string() if not lossless else pa.int64() if whole else pa.float64())
         try:
@@ -134,7 +140,7 @@ def _schema(table: Table, sources: list[Source], as_numbers: bool) -> pa.Schema:
             )
         except pa.ArrowException:
             fields.append(pa.field(name, pa.string()))
-    return pa.schema([field for field in fields if field.name not in ADDED.names])
+    return pa.schema(fields)
 
 
 def _conformed(table: Table, schema: pa.Schema, place: int, typed: bool, work: Callable[[], Batch]) -> pa.RecordBatch:
@@ -147,7 +153,9 @@ def _conformed(table: Table, schema: pa.Schema, place: int, typed: bool, work: C
             column = pa.repeat(file_levels(inputs)[place], len(cells))
         elif column is None:
             column = pa.nulls(len(cells))
-        elif not typed and variable.form == "number" and (style != PLAIN or field.type != pa.string()):
+        elif (
+            not typed and variable.form == "number" and not style.unit and (style != PLAIN or field.type != pa.string())
+        ):
             values = parse(column, Parser("number", style)).values
             numbers = pa.array(values, mask=np.isnan(values))
             if field.type == pa.string():  # Digits alone need no respelling, and may have more than a float holds.

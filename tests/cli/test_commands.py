@@ -85,9 +85,10 @@ def program(*words, **options):
     return subprocess.run([sys.executable, *words], capture_output=True, text=True, start_new_session=True, **options)
 
 
-def test_a_pipe_is_read_as_a_file_is(source):
+@pytest.mark.parametrize("name", ["-", "/dev/stdin"])
+def test_a_pipe_is_read_as_a_file_is(source, name):
     assert (
-        json.loads(program("-m", "iec_tui", "info", "-", "--format", "json", input=source.read_text()).stdout)["rows"]
+        json.loads(program("-m", "iec_tui", "info", name, "--format", "json", input=source.read_text()).stdout)["rows"]
         == 1500
     )
 

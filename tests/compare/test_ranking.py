@@ -85,6 +85,15 @@ def test_large_samples_are_ordered_by_distance_though_p_underflows(rng):
     assert [(r["variable"], r["p"] == 0) for r in records] == [("large", True), ("middling", True), ("small", False)]
 
 
+@pytest.mark.parametrize("sizes", [(1, 4), (3, 3), (20, 55), (150, 200), (400, 900), (2, 30_000)])
+def test_p_values_agree_with_scipys_exact_ones(rng, sizes):
+    own, others = rng.normal(0.2, size=sizes[0]), rng.normal(size=sizes[1])
+    tolerance = 1e-9 if np.prod(sizes) <= 40_000 else 0.15
+    assert described(own, others).records()[0]["p"] == pytest.approx(
+        stats.ks_2samp(own, others, method="exact").pvalue, rel=tolerance
+    )
+
+
 def test_a_partition_of_one_row_is_marked_and_disturbs_no_other():
     [lone] = described([10], [1, 2, 3, 4]).records()
     assert (lone["distance"], lone["n"], lone["chance"]) == (1, 1, True)

@@ -63,6 +63,29 @@ def test_dates_that_could_be_either_way_round_are_named_and_can_be_settled():
     assert column(load_cells(cells, dates="mdy"), "a")[0] == pd.Timestamp("2024-01-02").timestamp()
 
 
+def test_one_slip_does_not_turn_decimals_into_thousands(rng):
+    cells = [f"{value:.3f}" for value in rng.uniform(1, 9, 180)]
+    for table in (load_cells([*cells, '"3,5"'], ","), load_cells([*cells, "3,5"])):
+        assert table.facts["a"].high < 9
+        assert table.variable("a").report.unreadable == 1
+    pd.DataFrame({"a": [1.234, 2.125], "b": ["1,5", "2,5"]}).to_excel("book.xlsx", index=False)
+    assert [facts.high for facts in iec_tui.load("book.xlsx").facts.values()] == [2.125, 2.5]
+
+
+def test_codes_keep_their_spelling():
+    ids = [1234567890123456789, 1234567890123456790] * 3
+    for table in (load_cells(ids), iec_tui.load(pd.DataFrame({"a": ids}))):
+        assert iec_tui.partition(table, "a").names == tuple(map(str, ids[:2]))
+    for codes in (("00501", "10001"), ("1.1", "1.10")):
+        assert set(iec_tui.partition(load_cells(codes * 3, kinds={"a": "category"}), "a").names) == set(codes)
+    assert load_cells(["1.2.3", "2.10.1"] * 3).variable("a").kind == "category"
+
+
+def test_one_file_can_settle_the_order_of_anothers_dates():
+    table = iec_tui.load([written("a,b\n01/02/2020,1\n", "one.csv"), written("a,b\n01/13/2020,1\n", "two.csv")])
+    assert column(table, "a")[0] == pd.Timestamp("2020-01-02").timestamp()
+
+
 def test_a_late_gap_and_a_late_fraction_survive_among_integers():
     cells = np.arange(200_000).astype(object) % 977
     cells[149_999], cells[-1] = "NA", 2.5

@@ -1,6 +1,7 @@
 import json
 import re
 import sys
+from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -75,6 +76,25 @@ def test_values_leave_as_they_came():
     assert starts == ["zip,big,size,n,note", "007,12345678901234567890,1.5,1,a", "010,2,-200,2,", "020,3,2.25,4,c"]
     first = pq.read_table("rows.parquet").to_pylist()[0]
     assert list(first.values())[:5] == ["007", "12345678901234567890", 1.5, 1, "a"]
+
+
+def test_units_signs_and_an_earlier_exports_columns_are_kept():
+    run = explored(written('share,cost,phone,iec_partition\n5%,"$2,000.00",+4477001,mine\n7%,$3.50,+4477002,too\n'))
+    for name, read in (("rows.csv", partial(pd.read_csv, dtype=str)), ("rows.parquet", pd.read_parquet)):
+        iec_tui.export(run, name)
+        assert read(name).loc[0, ["share", "cost", "phone", "iec_partition_2"]].tolist() == [
+            "5%",
+            "$2,000.00",
+            "+4477001",
+            "mine",
+        ]
+
+
+def test_apply_reads_doubtful_numbers_as_the_models_data_was_read():
+    run = explored(written("a;b\n1.234;-2,5\n2.500;4,0\n"))
+    iec_tui.export(run, "model.json")
+    iec_tui.apply("model.json", written("a;b\n2.500;4\n", "new.csv"), "rows.csv")
+    assert_allclose(pd.read_csv("rows.csv")[["iec_x", "iec_y"]], run.panels[0].coordinates()[1:])
 
 
 def test_parquet_keeps_its_types_and_several_files_keep_their_names(frame):

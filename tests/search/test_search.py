@@ -96,7 +96,7 @@ def test_a_partition_can_be_pulled_apart_or_looked_into(rng):
     assert max(puzzles.legibility(panel.coordinates()[part], inner[part]) for panel in run.panels) > 0.98
 
 
-@pytest.mark.parametrize("count", [2, 4, 6])
+@pytest.mark.parametrize("count", [2, 4, 7])
 def test_k_is_suggested_and_noise_weighs_nothing(rng, count):
     values = np.c_[blobs(rng, 3000, count, noise=8, radius=7)[0], rng.random((3000, 8))]
     run = iec_tui.Exploration(iec_tui.load(values), mode="clusters")

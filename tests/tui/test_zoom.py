@@ -30,7 +30,7 @@ def test_axes_of_single_variables_are_in_the_files_units(app, frame):
 
 def test_the_copied_formula_gives_the_coordinates(app, frame):
     user = app(frame).press("z", "c")
-    computed = duckdb.from_df(frame).project(user.clipboard).df()
+    computed = duckdb.from_df(frame.drop(columns="group")).project(user.clipboard).df()
     np.testing.assert_allclose(computed, user.run.panels[0].coordinates(), atol=1e-5)
 
 

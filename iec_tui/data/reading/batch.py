@@ -48,7 +48,7 @@ class Source(Protocol):
     unnamed: frozenset[str]  # The names that we made up.
     notes: tuple[str, ...]  # What was decided about the layout.
     typed: bool  # False when every cell is text that still has to be interpreted.
-    semicolons: bool  # A hint that a comma in a number is its decimal mark.
+    marks: str  # The decimal marks to expect, likeliest first. If there is just one, no cell can argue.
     is_large: bool
 
     def batches(self) -> Iterator[Callable[[], Batch]]:

@@ -18,6 +18,7 @@ from iec_tui.data.reading.inputs import Input, explained, open_source
 from iec_tui.data.reading.options import Reading
 from iec_tui.data.reading.plan import Plan, Tally, plan_for
 from iec_tui.data.reading.report import Report, report_on
+from iec_tui.data.reading.times import TimeStyle
 from iec_tui.data.store import Block, MemoryBlock, Pack, write_block
 from iec_tui.errors import IecError, unknown
 from iec_tui.files import create
@@ -138,9 +139,20 @@ def _agreed(plans: Sequence[Plan], tallies: Sequence[Mapping[str, Tally]]) -> li
             for name in differing
             if len(forms[name]) == 1 and "string" not in forms[name]
         }
-        plan = plan.as_strings(name for name in differing if name not in empty)
+        plan = _with_date_order_of(plans, plan).as_strings(name for name in differing if name not in empty)
         agreed.append(replace(plan, parsers={**plan.parsers, **empty}))
     return agreed
+
+
+def _with_date_order_of(plans: Sequence[Plan], plan: Plan) -> Plan:
+    """Where a file's dates could be either way round, another file's may show that the month comes first."""
+    for name, parser in plan.parsers.items():
+        others = (other.parsers[name].style for other in plans if name in other.parsers) if parser.doubt else ()
+        if parser.form == "time" and any(isinstance(style, TimeStyle) and style.order == "mdy" for style in others):
+            plan = replace(
+                replace(plan, reading=replace(plan.reading, dates="mdy")).choose([name]), reading=plan.reading
+            )
+    return plan
 
 
 def _columns(plans: Sequence[Plan], file_column: str | None, reading: Reading) -> dict[str, Column]:
@@ -162,6 +174,6 @@ def _file_column(plans: Sequence[Plan]) -> str:
 
 def file_levels(inputs: Sequence[Input]) -> list[str]:
     """Each input's path, less the folders that all of them share."""
-    paths = [given.identity if given.is_file else f"/{given.name}" for given in inputs]
+    paths = [given.identity if given.is_file else "/" + given.name.lstrip("/") for given in inputs]
     shared = os.path.commonpath([str(Path(path).parent) for path in paths])
     return [os.fsencode(Path(path).relative_to(shared)).decode(errors="replace") for path in paths]

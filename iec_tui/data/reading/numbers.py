@@ -60,11 +60,16 @@ PLAIN = NumberStyle()
 def decimal_mark(cells: Iterable[str]) -> str | None:
     """The decimal mark shown by cells that can be read only one way, if most of them agree."""
     marks: Counter[str] = Counter()
+    doubtful = 0
     for cell in cells:
         found = re.fullmatch(r"[-+−]?(\d*|[\d.,\xa0\u202f ]+\d{3})([.,])\d+([eE][-+]?\d+)?", cell)
         if found and not _AMBIGUOUS.fullmatch(cell) and found[2] not in found[1]:
             marks[found[2]] += 1
-    return marks.most_common(1)[0][0] if marks else None
+        elif found and found[2] == ".":
+            doubtful += 1
+    if not marks or marks["."] < marks[","] < doubtful / 20:  # One slip does not make thousands of 1.234 and its like.
+        return None
+    return marks.most_common(1)[0][0]
 
 
 def is_ambiguous(style: NumberStyle, cells: Sequence[str]) -> bool:

@@ -22,6 +22,7 @@ class Reading:
     encoding: str | None = None
     sheet: str | None = None  # A name, or a number from 1.
     missing: tuple[str, ...] = ()  # Codes for a gap: "-200" in every column, or "COLUMN=-200" in one.
+    usual_decimal: Literal[".", ","] | None = None  # For when no cell shows the mark: that of a model's own data.
     kinds: tuple[tuple[str, Kind], ...] = ()
 
     def missing_in(self, column: str) -> tuple[str, ...]:

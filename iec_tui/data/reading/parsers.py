@@ -28,7 +28,7 @@ class Parser:
     blanks: tuple[str, ...] = ("",)  # Strings that mean missing.
     codes: tuple[str, ...] = ()  # Those that the user declared to.
     doubt: str = ""  # What could be read another way.
-    padded: bool = False  # Written with leading zeros, which a number would lose.
+    padded: bool = False  # Written with leading zeros or a plus, which a number would lose.
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,12 +64,17 @@ def choose_parser(
     times = () if wanted in ("number", "text") else time_styles(cells, reading.dates)
     array = pa.array(cells, pa.string())
     best: NumberStyle | TimeStyle = TimeStyle() if wanted == "time" else PLAIN
-    readable = np.zeros(len(cells), bool)
+    values = np.full(len(cells), np.nan)
     for style in (style for styles in (numbers, times) for style in styles):
-        if (fits := style.read(array).is_valid().to_numpy(zero_copy_only=False)).sum() > readable.sum():
-            best, readable = style, fits
-        if readable.all():
+        tried = style.read(array).to_numpy(zero_copy_only=False)
+        gained, altered = np.isnan(values).sum() - np.isnan(tried).sum(), (values < tried) | (values > tried)
+        if gained > (
+            0.05 * altered.sum() if isinstance(style, NumberStyle) else 0
+        ):  # A slip must not outvote the rest.
+            best, values = style, tried
+        if not np.isnan(values).any():
             break
+    readable = ~np.isnan(values)
     good, bad = [c for c, fits in zip(cells, readable) if fits], [c for c, fits in zip(cells, readable) if not fits]
     if wanted not in ("number", "time") and not (mostly_readable(len(good), len(bad), good, bad) and good):
         return string_parser(seen, codes)
@@ -77,9 +82,14 @@ def choose_parser(
         either = best.order == "dmy" and not reading.dates and _reads_month_first(good)
         doubt = "the dates could also be month first (--dates mdy)" if either else ""
         return Parser("clock" if best.is_clock else "time", best, codes=codes, doubt=doubt)
+    padded = any(re.match(r"[0+]\d", cell) for cell in good)
+    merges = len(set(good)) > len(np.unique(values[readable]))
+    too_long = merges and all(cell.isdigit() and len(cell) > 15 for cell in good)
+    if wanted != "number" and (too_long or (wanted == "category" and (padded or merges))):
+        return string_parser(seen, codes)  # Codes, which a number would respell or merge.
     either = not mark_is_known and is_ambiguous(best, good)
     doubt = f"a comma could be read the other way (--decimal {'.' if best.decimal == ',' else ','})" if either else ""
-    return Parser("number", best, codes=codes, doubt=doubt, padded=any(re.match(r"0\d", cell) for cell in good))
+    return Parser("number", best, codes=codes, doubt=doubt, padded=padded)
 
 
 def mostly_readable(n_good: int, n_bad: int, good: Sequence[str], bad: Sequence[str]) -> bool:
@@ -117,6 +127,8 @@ def parse(cells: pa.Array, parser: Parser) -> Parsed:
 
 
 def as_text(cells: pa.Array) -> pa.Array:
+    if pa.types.is_duration(cells.type):
+        return as_text(pa.array(_seconds_or_numbers(cells), from_pandas=True))
     if pa.types.is_dictionary(cells.type):
         return as_text(cells.dictionary).take(cells.indices)
     try:

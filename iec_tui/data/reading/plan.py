@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from iec_tui.data.chunk import Form
@@ -48,12 +49,14 @@ class Plan:
     parsers: Mapping[str, Parser]
     seen: Mapping[str, Sequence[str]]  # Some cells of each column that arrives as text.
     reading: Reading
-    semicolons: bool
+    marks: str
 
     def choose(self, names: Iterable[str]) -> "Plan":
         """This plan with `names` decided afresh from the cells seen."""
-        shown = self.reading.decimal or decimal_mark(cell for cells in self.seen.values() for cell in cells[-100:])
-        marks = self.reading.decimal or (",." if shown == "," or (self.semicolons and not shown) else ".,")
+        cells = [cell for cells in self.seen.values() for cell in cells[-100:]]
+        shown = self.reading.decimal or (self.marks if len(self.marks) == 1 else decimal_mark(cells))
+        shown = shown or self.reading.usual_decimal
+        marks = self.reading.decimal or {".": ".,", ",": ",.", None: self.marks}[shown]
         wanted: dict[str, Kind] = dict(self.reading.kinds)
         chosen = {
             name: choose_parser(name, self.seen[name], self.reading, wanted.get(name), marks, bool(shown))
@@ -88,15 +91,24 @@ class Plan:
         return essence(self) == essence(other)
 
 
+def _would_merge(integers: pa.Array) -> bool:
+    """Whether they are ids too long for a float to tell apart."""
+    if integers.type.bit_width < 64 or max(abs(end or 0) for end in pc.min_max(integers).as_py().values()) < 2**53:
+        return False
+    return len(integers.cast(pa.float64(), safe=False).unique()) < len(integers.unique())
+
+
 def plan_for(source: Source, reading: Reading) -> Plan:
     first = next((cells for work in source.batches() if len(cells := work().cells)), None)
     if first is None:
-        return Plan(dict.fromkeys(source.names, Parser("number")), {}, reading, source.semicolons)
+        return Plan(dict.fromkeys(source.names, Parser("number")), {}, reading, source.marks)
     step = max(1, len(first) // max(min(1000, HEAD_CELLS // first.num_columns), 20))
     wanted, parsers, seen = dict(reading.kinds), {}, {}
     for name, cells in zip(first.schema.names, first.columns):
         form = "string" if wanted.get(name) == "text" else form_of(cells.type)
+        if pa.types.is_integer(cells.type) and wanted.get(name) != "number" and _would_merge(cells):
+            form = "string"
         parsers[name] = Parser(form, PLAIN, codes=reading.missing_in(name))
         if not source.typed or (form == "string" and wanted.get(name) in ("number", "time")):
             seen[name] = pc.utf8_trim_whitespace(as_text(cells)[::step]).drop_null().to_pylist()
-    return Plan(parsers, seen, reading, source.semicolons).choose(seen)
+    return Plan(parsers, seen, reading, source.marks).choose(seen)

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 import pyarrow as pa
 
 from iec_tui.data.reading.batch import Oddities
-from iec_tui.data.reading.layout import Layout, Record
+from iec_tui.data.reading.layout import Layout
+from iec_tui.data.reading.records import Record
 from iec_tui.data.reading.spellings import looks_like_number, looks_like_value
 
 EMPTY = "left out {rows} with no values"
@@ -53,4 +54,19 @@ def _is_totals(records: Sequence[Record]) -> bool:
     place = next((place for place, cell in enumerate(last) if cell and not looks_like_number(cell)), None)
     if place is None or len(records) < 3 or not TOTALS.fullmatch(last[place]) or not any(map(looks_like_number, last)):
         return False
-    return not any(TOTALS.fullmatch("".join(record.cells[place : place + 1])) for record in records[-1000:-1])
+    if any(TOTALS.fullmatch("".join(record.cells[place : place + 1])) for record in records[-1000:-1]):
+        return False
+    if not re.search("tot|sum|gesamt", last[place], re.I):
+        return True
+    # Total is also a name, so some cell must be at least the sum of those above it, of which these are the last.
+    columns = zip(
+        *([_magnitude(cell) for cell in record.cells] for record in records if len(record.cells) == len(last))
+    )
+    return any(abs(total) >= 0.99 * abs(sum(cells)) > 0 for *cells, total in columns)
+
+
+def _magnitude(cell: str) -> float:
+    """Roughly: enough to compare a total with its parts."""
+    found = re.fullmatch(r"(-?[\d.,]+?)([.,]\d\d?|[.,]\d{4,})?", cell)
+    digits = re.sub("[.,]", "", found[1]) + (found[2] or "").replace(",", ".") if found else ""
+    return float(cell) if re.fullmatch(r"-?\d+\.\d+", cell) else float(digits) if digits.strip("-") else 0.0

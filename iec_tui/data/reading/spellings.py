@@ -14,10 +14,13 @@ UNIT = r"[$€£¥]|%|‰|°[CF]?|[A-Za-zµμΩ][A-Za-z0-9²³/]{0,5}"
 _NUMBER_LIKE = re.compile(
     r"[-+−(]?[$€£¥]? ?[-+−]?(\d+([.,'’]\d+| \d{3})*[.,]?|[.,]\d+)([eEdD][-+]?\d+)? ?[%€)-]?|[-+]?inf(inity)?", re.I
 )
+_DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}|\d\d?[- ][a-z]{3,9}[- ](\d\d){1,2}"
 _TIME_LIKE = re.compile(
-    r"(\d{1,4}[-/. ]+(\d{1,2}|[a-z]{3,9})[-/. ]+\d{1,4}|[a-z]{3,9} \d{1,2},? \d{4})([T ,]+\d{1,2}[:.]\d\d.*)?"
-    r"|\d{1,2}:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?",
-    re.I,
+    rf"({_DATE}|[a-z]{{3,9}} \d\d?,? \d{{4}})([T ,]+\d\d?[:.]\d\d.*)?|\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?", re.I
+)
+_UNIT_LIKE = re.compile(
+    r"[-%‰]|[(\[].*[)\]]|°.?|.*[\w)]/[(\w].{0,6}|[kcmnµuMG]?(m[23²³]?|g|s|l|L|V|A|W|Wh|J|N|Pa|Hz|bar|mol|K)"
+    r"|h|d|min|sec|deg.?|rad|rpm|pp[mb]|psi|in|ft|lbs?|dB|days|years|units?|count|USD|EUR"
 )
 
 
@@ -31,6 +34,15 @@ def looks_like_time(cell: str) -> bool:
 
 def looks_like_number(cell: str) -> bool:
     return len(cell) < 50 and _NUMBER_LIKE.fullmatch(unicodedata.normalize("NFKC", cell)) is not None
+
+
+def looks_like_unit(cell: str) -> bool:
+    return len(cell) < 20 and _UNIT_LIKE.fullmatch(cell) is not None and not looks_like_time(cell)
+
+
+def value_kind(cell: str) -> str:
+    """Empty for words."""
+    return "time" if looks_like_time(cell) else "" if not looks_like_number(cell) else "%" if "%" in cell else "number"
 
 
 def looks_like_value(cell: str) -> bool:

@@ -12,8 +12,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from iec_tui.data.reading.batch import Batch, Oddities, distinct_names
-from iec_tui.data.reading.layout import DELIMITERS, HEAD_LINES, Record, find_delimiter, find_layout, split
+from iec_tui.data.reading.layout import find_layout
 from iec_tui.data.reading.options import MAX_COLUMNS, Reading
+from iec_tui.data.reading.records import DELIMITERS, HEAD_LINES, Record, find_delimiter, split
 from iec_tui.data.reading.rows import EMPTY, TOTALS, fit_rows
 from iec_tui.data.reading.stream import Lines, blocks_of_lines, is_large
 from iec_tui.display import exact, listed
@@ -31,7 +32,7 @@ class Delimited:
         self.delimiter = reading.delimiter or find_delimiter(head)
         self.layout = find_layout(list(split(head, self.delimiter)), reading.header)
         self.names, self.unnamed, renamed = distinct_names(self.layout.header)
-        self.semicolons, self.is_large = self.delimiter == ";", is_large(path)
+        self.marks, self.is_large = ",." if self.delimiter == ";" else ".,", is_large(path)
         notes = [f"read as {_ENCODING_NAMES[encoding]}"] if encoding in _ENCODING_NAMES else []
         if self.delimiter != "," and len(self.names) > 1:
             notes.append(f"separated by {DELIMITERS.get(self.delimiter, self.delimiter)}")
@@ -69,7 +70,7 @@ class Delimited:
         """The block split by Arrow, provided that every line of it is an ordinary row."""
         if self.delimiter == " " or not self.delimiter.isascii() or len(self.names) == 1:
             return None
-        if '"' in text and (f'{self.delimiter} "' in text or text.count('"') % 2):
+        if '"' in text and (f'{self.delimiter} "' in text or '\\"' in text or text.count('"') % 2):
             return None
         if at_end and TOTALS.search(text[text.rfind("\n", 0, -1) + 1 :]):
             return None
@@ -98,7 +99,8 @@ class Delimited:
 
 
 class Workbook:
-    typed = semicolons = is_large = False
+    typed = is_large = False
+    marks = "."  # The numeric cells are written out with one.
 
     def __init__(self, path: Path, reading: Reading) -> None:
         import python_calamine
@@ -148,7 +150,8 @@ def _cell_text(cell: object) -> str:
 class JsonLines:
     """Each batch has the keys that its own lines use, so a key may first appear late in the file."""
 
-    typed = semicolons = False
+    typed = False
+    marks = "."
     unnamed: frozenset[str] = frozenset()
     notes: tuple[str, ...] = ()
 
@@ -173,6 +176,10 @@ class JsonLines:
                 row = None
             if not isinstance(row, dict):
                 oddities.add("left out {rows} with no whole JSON object", number)
+            elif any(isinstance(cell, dict | list) for cell in row.values()):  # Whose numbers must stay numbers.
+                rows.append(
+                    row | {key: cell for key, cell in json.loads(line).items() if isinstance(cell, dict | list)}
+                )
             elif row:
                 rows.append(row)
         keys = list({key: None for row in rows for key in row})

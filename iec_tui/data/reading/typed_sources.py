@@ -1,6 +1,6 @@
 """Sources whose columns already have types: Parquet, Arrow, arrays and data frames."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ BATCH_CELLS = 2**20
 
 class Typed:
     typed = True
-    semicolons = False
+    marks = ".,"
 
     def __init__(self, names: Sequence[str], n_rows: int, read: Callable[[int], Iterable[Sequence[Any]]]) -> None:
         """`read(rows)` gives the columns of one batch after another, as anything that Arrow can convert."""
@@ -90,13 +90,22 @@ def array(values: np.ndarray) -> Typed:
     if values.dtype.names and values.ndim == 1:
         return _of_columns(values.dtype.names, [values[name] for name in values.dtype.names])
     if values.ndim not in (1, 2):
-        raise IecError(f"The array has {values.ndim} dimensions", "Reshape it to rows by columns")
+        what = (
+            f"The array has {values.ndim} dimensions"
+            if values.ndim
+            else f"A {type(values.item()).__name__} is no table"
+        )
+        raise IecError(what, "Give paths, a frame, or an array of rows by columns")
     columns = list(values.T) if values.ndim == 2 else [values]
     return _of_columns([""] * len(columns), columns)
 
 
 def frame(data: Any) -> Typed:
     """A pandas or polars frame, an Arrow table, or rows as a nested sequence."""
+    if isinstance(data, Mapping):
+        return frame(pa.table({str(name): _arrow(column) for name, column in data.items()}))
+    if hasattr(data, "collect"):
+        return frame(data.collect())
     if hasattr(data, "iloc") and hasattr(data, "columns"):
         names = [" ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name) for name in data.columns]
         return _of_columns(names, [_arrow(data.iloc[:, place]) for place in range(len(names))])
