@@ -84,6 +84,8 @@ def _describe(options: Namespace) -> None:
     _say(unranked_lines(*description))
     if options.format == "json":
         show_json(description.records())
+    elif sys.stdout.isatty():
+        print(*map(printable, description.csv().decode().split("\n")[:-1]), sep="\n")
     else:
         sys.stdout.buffer.write(description.csv())
 

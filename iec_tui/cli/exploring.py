@@ -1,6 +1,6 @@
 """The command without a name: open the app, and on quitting say where things stand."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 
 from iec_tui.data.table import Table
@@ -14,7 +14,7 @@ from iec_tui.exploration.saving import Saved
 from iec_tui.partitions.conditions import Conditions
 from iec_tui.partitions.making import by_conditions
 from iec_tui.plot.inks import Glyphs
-from iec_tui.tui.arrival import Arrival
+from iec_tui.tui.arrival import Arrival, follow
 from iec_tui.tui.desk import Desk
 from iec_tui.tui.launch import run_app, terminal
 
@@ -28,27 +28,11 @@ def explore(request: Request, new: bool, number: int | None, where: Sequence[str
     )
     arrival = Arrival(lambda on_preview: request.read(saved, on_preview))
 
-    def the_rest() -> Iterator[Table | IecError]:
-        arrival.resume()
-        try:
-            yield from arrival.tables()
-        except IecError as error:
-            yield error
-
     def prepare(desk: Desk) -> None:
-        def arrived(whole: Table | IecError) -> None:
-            if isinstance(whole, IecError):
-                failures.append(whole)
-                desk.host.exit()
-            else:
-                desk.workers.change(
-                    lambda run: run.adopt(whole), lambda _: _tell_notes(desk, run.snapshot.whole, preview)
-                )
-
         for note in notes:
             desk.tell(note)
-        if (preview := run.snapshot.whole).is_preview:
-            desk.once_drawn(lambda: desk.workers.look("reading", None, the_rest, arrived))
+        if run.snapshot.whole.is_preview:
+            desk.once_drawn(lambda: follow(arrival, desk, failures.append))
 
     with ExitStack() as stack:
         stack.callback(file.release)
@@ -87,12 +71,6 @@ def _is_worth_waiting(request: Request, preview: Table) -> bool:
     choices = request.choices
     named = {*filter(None, [choices.label]), *(choices.only or ()), *choices.switched}
     return len(request.origin.inputs) > 1 or named <= set(preview.columns)
-
-
-def _tell_notes(desk: Desk, whole: Table, preview: Table) -> None:
-    for note in whole.report.notes:
-        if note not in preview.report.notes:
-            desk.tell(f"Reading: {note}")
 
 
 def _farewell(run: Exploration, file: shelf.SaveFile) -> list[str]:

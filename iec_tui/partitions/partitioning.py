@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from iec_tui.arrays import UNASSIGNED, Codes, Ints, Mask
+from iec_tui.arrays import UNASSIGNED, Codes, Mask
 from iec_tui.data.chunk import Chunk
 from iec_tui.errors import IecError, unknown
 from iec_tui.partitions.centres import Centres, nearest_centres
@@ -73,19 +73,6 @@ class Partition:
 
     def __call__(self, chunk: Chunk) -> Mask:
         return self.partitioning.codes(chunk) == self.partitioning.index(self.name)
-
-
-@dataclass(frozen=True, eq=False)
-class CountRows:
-    """The reduction that counts each partition's rows, with the unassigned last."""
-
-    partitioning: Partitioning
-
-    def of(self, chunk: Chunk) -> Ints:
-        return np.roll(np.bincount(self.partitioning.codes(chunk) + 1, minlength=len(self.partitioning.names) + 1), -1)
-
-    def merge(self, earlier: Ints, later: Ints) -> Ints:
-        return earlier + later
 
 
 def codes_of_all(partitionings: Sequence[Partitioning], chunk: Chunk) -> list[Codes]:

@@ -45,6 +45,20 @@ class DistanceSearch:
     def seeds(self) -> list[Child]:
         """Weights that the data suggests before any clustering."""
         terrain, size = self.views.terrain, len(self.points)
+        best = sorted(self.views.found.views, key=lambda view: -view.score)
+        raw = [(np.ones(size), "equal weights"), (np.sqrt(terrain.valleys), "grouped variables")]
+        raw += [(((view.plane.T @ terrain.colouring) ** 2).sum(axis=0), "from a view") for view in best[:12:3]]
+        raw.append(((terrain.components[:, :2] ** 2).sum(axis=1), "from PCA"))
+        if size > _MOST_WEIGHTED:
+            raw = [(weights * (weights >= np.sort(weights)[-_MOST_WEIGHTED]), origin) for weights, origin in raw[1:]]
+        return [Child(genes, origin) for weights, origin in raw if (genes := self.genome.repair(weights)) is not None]
+
+    @cached_property
+    def suggested_k(self) -> int:
+        """The K at which refined weights give the best parted clusters, or more if the best view shows more clumps."""
+        ks = range(2, max(min(_SUGGESTED_UP_TO, self.points.shape[1] // 5), 2) + 1)
+        seeds = self.seeds[:3]
+        scores = list(self.views.runner.map(lambda k: max(self._refined(s, k, 2)[-1].score for s in seeds), ks))
         best = max(self.views.found.views, key=lambda view: view.score, default=None)
         seen = relief_of(self.views.terrain.view(best.plane)).n_clumps if best else 0
         clear = [(k, score) for k, score in zip(ks, scores) if score >= _CLEARLY_PARTED]

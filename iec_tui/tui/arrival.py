@@ -6,6 +6,9 @@ from collections.abc import Callable, Iterator
 
 from iec_tui.compute.watch import Cancelled, Watch, checkpoint, current_watch, watching
 from iec_tui.data.table import Table
+from iec_tui.errors import IecError
+from iec_tui.exploration.exploration import Exploration
+from iec_tui.tui.desk import Desk
 
 
 class Arrival(Watch):
@@ -65,3 +68,30 @@ class Arrival(Watch):
             pass
         except BaseException as error:
             self._events.put(error)
+
+
+def follow(arrival: Arrival, desk: Desk, on_failure: Callable[[IecError], object]) -> None:
+    """Read the rest behind the app, and go on with the whole table. If that cannot be done, quit."""
+    preview = desk.snapshot.whole
+
+    def fail(error: IecError) -> None:
+        on_failure(error)
+        desk.post(desk.host.exit)
+
+    def the_rest() -> Iterator[Table]:
+        arrival.resume()
+        try:
+            yield from arrival.tables()
+        except IecError as error:
+            fail(error)
+
+    def adopt(run: Exploration, whole: Table) -> None:
+        try:
+            run.adopt(whole)
+        except IecError as error:
+            fail(error)
+        for note in whole.report.notes:
+            if note not in preview.report.notes:
+                current_watch().note(f"Reading: {note}")
+
+    desk.workers.look("reading", None, the_rest, lambda whole: desk.workers.change(lambda run: adopt(run, whole)))

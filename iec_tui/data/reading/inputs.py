@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 import stat
 import sys
@@ -122,7 +123,7 @@ def open_source(given: Input, reading: Reading) -> Source:
         return Workbook(given.path, reading)
     if magic.startswith((b"BZh91AY", b"\xfd7zXZ")):
         raise IecError("It is compressed with bzip2 or xz", "Unpack it into a pipe: xzcat FILE | iec-tui -")
-    if next(blocks_of_lines(given.path, reading.encoding)).text[:1000].lstrip().startswith(('{"', "{ ", "{\n")):
+    if re.match(r'((#|//|```).*\n)*\s*\{\s*"', next(blocks_of_lines(given.path, reading.encoding)).text[:1000]):
         return JsonLines(given.path, reading)
     return Delimited(given.path, reading)
 

@@ -100,7 +100,7 @@ class Delimited:
 
 class Workbook:
     typed = is_large = False
-    marks = "."  # The numeric cells are written out with one.
+    marks = ".,"
 
     def __init__(self, path: Path, reading: Reading) -> None:
         import python_calamine
@@ -139,7 +139,7 @@ class Workbook:
 
 def _cell_text(cell: object) -> str:
     if isinstance(cell, float):
-        return exact(cell)
+        return re.sub(r"\.\d{3}$", r"\g<0>0", exact(cell))  # So that 1.234 can never be taken for a thousand.
     if isinstance(cell, datetime.timedelta):
         return exact(cell.total_seconds())
     if isinstance(cell, dict | list):
