@@ -84,6 +84,8 @@ def follow(arrival: Arrival, desk: Desk, on_failure: Callable[[IecError], object
             yield from arrival.tables()
         except IecError as error:
             fail(error)
+        finally:
+            arrival.stop()  # So that a cancelled read removes its draft before the process ends.
 
     def adopt(run: Exploration, whole: Table) -> None:
         try:

@@ -10,7 +10,7 @@ from iec_tui.display import counted
 from iec_tui.errors import IecError
 from iec_tui.exploration.exploration import Exploration
 from iec_tui.exploration.snapshot import Snapshot
-from iec_tui.plot.inks import BOLD, PLAIN, Glyphs
+from iec_tui.plot.inks import BOLD, Glyphs
 from iec_tui.plot.picture import Line
 from iec_tui.tui.keys import bindings_of, key
 from iec_tui.tui.lines import line_of, spread, width_of
@@ -98,13 +98,13 @@ class Screen:
 
     def footer(self) -> Line:
         """As many of the hints as fit, and always the ways out and to the rest."""
-        hints = {b.method: line_of((b.shown, BOLD), (f" {b.hint}  ", PLAIN)) for b in bindings_of(self) if b.hint}
+        hints = {b.method: line_of("  ", (b.shown, BOLD), f" {b.hint}") for b in bindings_of(self) if b.hint}
         always, line = [part for method in ("leave", "back", "help", "quit") for part in hints.pop(method, [])], Line()
         for hint in hints.values():
-            if width_of([*line, *hint, *always]) > self.width:
+            if width_of([*line, *hint, *always]) - 2 > self.width:
                 break
             line += hint
-        return spread(line, always, self.width)
+        return spread(line[1:], always, self.width)
 
     def rows_behind(self, rows: int | None, table: Table | None = None) -> str:
         """How many rows something rests on, for the status line."""

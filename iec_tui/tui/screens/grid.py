@@ -168,7 +168,7 @@ class Grid(Page):
         mode: Mode = "clusters" if state.mode == "projections" else "projections"
         self._renew(lambda run: run.set_mode(mode), lambda _: self._tell_k(suggested=state.k is None))
 
-    @key("p", hint="partitions")
+    @key("p", hint="divide")
     def divide(self) -> None:
         """Colour the panels by clumps, a column, ranges, quantiles or a condition"""
         dialogs.divide_rows(self.desk, self.snapshot.focused, lambda _: None)

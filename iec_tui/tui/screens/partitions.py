@@ -123,7 +123,7 @@ class PartitionScreen(Page):
         self._show(None)
         super().undone()
 
-    @key("p", hint="partitions")
+    @key("p", hint="divide")
     def divide(self) -> None:
         """Describe something else: clumps, clusters, the label, any category, ranges, quantiles or a condition"""
         dialogs.divide_rows(self.desk, self.topic.panel, self._show)
