@@ -1,8 +1,10 @@
 """Reading a CSV beside VisiData, and exporting beside duckdb."""
 
+import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 
 import duckdb
 import pyarrow as pa
@@ -10,7 +12,7 @@ import pyarrow.csv
 
 import iec_tui
 from benchmarks.programs import batches, command, parquet_file, private_memory
-from benchmarks.timing import best_time, span, table
+from benchmarks.timing import once, span, table
 from tests.terminal import Terminal
 
 ROWS = 1_000_000
@@ -37,20 +39,26 @@ def reading(folder):
 
 
 def exporting(folder):
-    source = parquet_file(f"{folder}/table.parquet", 10_000_000, 16)
-    iec_tui.save(iec_tui.Exploration(iec_tui.load(source, label="group")))
-    ours = min(command("export", source, "-o", f"{folder}/ours.parquet", "--force")[0] for _ in range(3))
-    theirs = best_time(lambda: duckdb.sql(f"COPY (FROM '{source}') TO '{folder}/theirs.parquet'"), 2)[0]
+    source, target = parquet_file(f"{folder}/table.parquet", 10_000_000, 16), Path(folder, "out.parquet")
+    run = iec_tui.Exploration(iec_tui.load(source, label="group"))
+    iec_tui.save(run)
+    copy = f"COPY (FROM '{source}') TO '{target}'"
+    script = [sys.executable, "-c", f"import duckdb; duckdb.sql({copy!r})"]
+
+    def timed(work):
+        target.unlink(missing_ok=True)
+        return once(work)[0]
+
+    for job, *works in (
+        ("from Python", lambda: iec_tui.export(run, target), lambda: duckdb.sql(copy)),
+        ("as a command", lambda: command("export", source, "-o", target), lambda: subprocess.run(script, check=True)),
+    ):
+        ours, theirs = map(min, zip(*([*map(timed, works)] for _ in range(4))))
+        ratio = f"**{ours / theirs:.1f}x** as long"
+        yield f"10M x 16 exported to Parquet, {job}", span(ours), f"duckdb's copy {span(theirs)}", ratio, "at most 2x"
     command("cache", "--clear")
-    return (
-        "`export` of 10M x 16 to Parquet",
-        span(ours),
-        f"duckdb's copy {span(theirs)}",
-        f"**{ours / theirs:.1f}x** as long",
-        "at most 2x",
-    )
 
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        table("Files", ["job", "iec-tui", "peer", "ratio", "goal"], (job(folder) for job in (reading, exporting)))
+        table("Files", ["job", "iec-tui", "peer", "ratio", "goal"], [reading(folder), *exporting(folder)])

@@ -10,7 +10,7 @@ from benchmarks.timing import span, table
 from tests.terminal import Terminal
 
 SIZES = {"24,000 x 16": (24_000, 16), "1M x 16": (10**6, 16), "10M x 16": (10**7, 16)}
-SIZES |= {"100M x 16": (10**8, 16), "1M x 200": (10**6, 200)}
+SIZES |= {"100M x 16": (10**8, 16), "24,000 x 200": (24_000, 200), "1M x 200": (10**6, 200)}
 SCREEN = (160, 48)
 
 
@@ -62,14 +62,14 @@ def cpu_ticks(terminal):
 
 def main():
     measure(*SIZES["1M x 16"])  # Compiles whatever still needs it.
-    found = [measure(*size) for size in SIZES.values()]
+    found = {size: measure(*size) for size in SIZES.values()}
 
     def cells(name):
-        for figures in found:
+        for (_, columns), figures in found.items():
             value = figures[name]
             if name in ("first nine panels", "Enter, to new panels"):
-                yield f"{span(value)} ({value / found[0][name]:.1f}x)"
+                yield f"{span(value)} ({value / found[24_000, columns][name]:.1f}x)"
             else:
                 yield value if isinstance(value, str) else span(value)
 
-    table("Size", ["", *SIZES], ([name, *cells(name)] for name in found[0]))
+    table("Size", ["", *SIZES], ([name, *cells(name)] for name in found[24_000, 16]))

@@ -1,6 +1,7 @@
 """Streaming the input's rows out again, unchanged, with their coordinates and partitions."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from typing import BinaryIO
@@ -42,17 +43,24 @@ def write_parquet(table: Table, model: Model, only: str | None, file: BinaryIO) 
 
     schema, batches = _rows(table, model, only, as_numbers=True)
     repetitive = [field.name for field in schema if not pa.types.is_floating(field.type)]
-    waiting: list[pa.RecordBatch] = []
-    written = 0
     with pyarrow.parquet.ParquetWriter(file, schema, use_dictionary=repetitive) as writer:
-        for rows in batches:
-            waiting.append(rows)
-            written += len(rows)
-            if sum(rows.nbytes for rows in waiting) >= _ROW_GROUP_BYTES:
-                writer.write_table(pa.Table.from_batches(waiting))
-                waiting = []
-        writer.write_table(pa.Table.from_batches(waiting, schema))
+        # One thread of its own keeps the groups in order, while this one reads on.
+        with ThreadPoolExecutor(1) as writing:
+            pending, written = writing.submit(lambda: None), 0
+            for group in _row_groups(batches):
+                pending.result()
+                pending, written = writing.submit(writer.write_table, group), written + len(group)
+        pending.result()
     return written
+
+
+def _row_groups(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
+    for first in batches:
+        group, size = [first], first.nbytes
+        while size < _ROW_GROUP_BYTES and (rows := next(batches, None)) is not None:
+            group.append(rows)
+            size += rows.nbytes
+        yield pa.Table.from_batches(group)
 
 
 def check_unchanged(table: Table) -> None:

@@ -18,18 +18,23 @@ def simplified(points: Floats, loadings: Floats, kept_variance: float = 0.97) ->
     view = (loadings.astype(np.float32) @ points).astype(float)
     round_view = orthonormal(view.T)  # So that a thin direction, where the structure may be, counts fully.
     values = points[used].astype(float)
-    inverse = np.linalg.inv(values @ values.T + 1e-9 * points.shape[1] * np.eye(len(used)))
+    gram = values @ values.T + 1e-9 * points.shape[1] * np.eye(len(used))
+    inverse = np.linalg.inv(gram)
     shared, kept = values @ round_view, np.ones(len(used), bool)
-    while kept.sum() > 2:
-        slopes = inverse @ shared
-        losses = (slopes**2).sum(axis=1) / np.where(kept, np.diag(inverse), 1)
-        drop = int(np.argmin(np.where(kept, losses, np.inf)))
-        without = inverse - np.outer(inverse[drop], inverse[drop]) / inverse[drop, drop]
-        if np.linalg.eigvalsh(shared.T @ without @ shared)[0] < kept_variance:
-            break
-        inverse, kept[drop] = without, False
-    if np.linalg.eigvalsh(shared.T @ inverse @ shared)[0] < kept_variance:
+    slopes, unique = inverse @ shared, np.diag(inverse).copy()
+    explained = shared.T @ slopes
+    if np.linalg.eigvalsh(explained)[0] < kept_variance:
         return loadings
+    sweeps = np.zeros_like(inverse)  # Each drop takes one outer product from the inverse; only their factors are kept.
+    for step in range(len(used) - 2):
+        drop = int(np.argmin(np.where(kept, (slopes**2).sum(axis=1) / np.where(kept, unique, 1), np.inf)))
+        root = np.sqrt(max(unique[drop], 1e-300))
+        lost = slopes[drop] / root
+        explained = explained - np.outer(lost, lost)
+        if np.linalg.eigvalsh(explained)[0] < kept_variance:
+            break
+        sweeps[step] = (inverse[drop] - sweeps[:step, drop] @ sweeps[:step]) / root
+        slopes, unique, kept[drop] = slopes - np.outer(sweeps[step], lost), unique - sweeps[step] ** 2, False
     simple = np.zeros_like(loadings)
-    simple[:, used[kept]] = np.linalg.lstsq(values[kept].T, view.T, rcond=None)[0].T
+    simple[:, used[kept]] = np.linalg.solve(gram[np.ix_(kept, kept)], values[kept] @ view.T).T
     return unit_rows(simple)
