@@ -42,7 +42,7 @@ def exporting(folder):
     source, target = parquet_file(f"{folder}/table.parquet", 10_000_000, 16), Path(folder, "out.parquet")
     run = iec_tui.Exploration(iec_tui.load(source, label="group"))
     iec_tui.save(run)
-    copy = f"COPY (FROM '{source}') TO '{target}'"
+    copy = f"SET enable_progress_bar = false; COPY (FROM '{source}') TO '{target}'"
     script = [sys.executable, "-c", f"import duckdb; duckdb.sql({copy!r})"]
 
     def timed(work):
@@ -51,7 +51,7 @@ def exporting(folder):
 
     for job, *works in (
         ("from Python", lambda: iec_tui.export(run, target), lambda: duckdb.sql(copy)),
-        ("as a command", lambda: command("export", source, "-o", target), lambda: subprocess.run(script, check=True)),
+        ("as a command", lambda: command("export", source, "-o", target), lambda: subprocess.run(script, check=True, capture_output=True)),
     ):
         ours, theirs = map(min, zip(*([*map(timed, works)] for _ in range(4))))
         ratio = f"**{ours / theirs:.1f}x** as long"
