@@ -51,7 +51,11 @@ def exporting(folder):
 
     for job, *works in (
         ("from Python", lambda: iec_tui.export(run, target), lambda: duckdb.sql(copy)),
-        ("as a command", lambda: command("export", source, "-o", target), lambda: subprocess.run(script, check=True, capture_output=True)),
+        (
+            "as a command",
+            lambda: command("export", source, "-o", target),
+            lambda: subprocess.run(script, check=True, capture_output=True),
+        ),
     ):
         ours, theirs = map(min, zip(*([*map(timed, works)] for _ in range(4))))
         ratio = f"**{ours / theirs:.1f}x** as long"

@@ -28,9 +28,11 @@ def family_of(
     step: float,
     rng: np.random.Generator,
 ) -> list[Candidate]:
-    """One parent sharpened, its groups parted, the known views like it, and its axes with new partners."""
+    """One parent sharpened and nudged, its groups parted, the known views like it, and its axes with new partners."""
     terrain, plane, key = judge.terrain, parents[place].plane, place + 1
     family = [judge.climbed(plane, f"sharper {key}", rounds, step / 2) for rounds in (3, 10)]
+
+    family += [judge.judged(tilted(plane, step / 4, rng), f"step from {key}") for _ in range(6)]
 
     points = terrain.view(plane, JUDGED_ROWS)
     window = window_around(points)

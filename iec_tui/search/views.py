@@ -95,10 +95,9 @@ class ViewSearch:
             if best.score > 1.02 * parent.score and likeness(best.plane, [pick.plane for pick in slate.picks]) < 0.97:
                 slate.add(best)
         if by_structure:
-            favourite = planes[last.ranked[0]]
-            slate.add_best(
-                [child for child in chain(published, families[0]) if overlap(child.plane, favourite) > 0.88], 1, 0.99
-            )
+            close = [child for child in families[0] if 0.93 < overlap(child.plane, planes[last.ranked[0]]) < 0.995]
+            for child in sorted(close, key=lambda child: -child.score)[:2]:
+                slate.add(child, 0.995, keep_free=2)
             related = [
                 view for view in found.wholes if view.score > 0.1 and likeness(view.plane, planes[last.ranked]) > 0.3
             ]
