@@ -100,7 +100,7 @@ def render(table: Table, scatters: Sequence[Scatter], width: int, height: int, i
     for scatter, view, framed in zip(scatters, views, counts):
         layers = in_view(framed)
         off_view = table.rows_counted - int(layers.sum())
-        if scatter.window and layers.sum() < width * height / 6:  # Zoomed in on so few rows that dots are faint.
+        if (scatter.window or height > 30) and layers.sum() < width * height / 6:  # So few that dots are faint.
             layers = layers + np.roll(layers, 1, axis=2) * (np.arange(layers.shape[2]) > 0)
             layers = layers + np.roll(layers, 1, axis=1) * (np.arange(layers.shape[1]) > 0)[:, None]
         if colouring := scatter.colouring:

@@ -124,7 +124,8 @@ class ViewSearch:
         return self._children(slate, rng)
 
     def _children(self, slate: Slate, rng: np.random.Generator) -> list[Child]:
-        slate.picks = list(self.runner.map(self.judge.tidied, slate.picks))
+        tidied = self.runner.map(self.judge.tidied, slate.picks)
+        slate.picks = [tidy if slate.is_fresh(tidy) else pick for pick, tidy in zip(slate.picks, tidied)]
         return slate.children(rng)
 
     def _something_else(

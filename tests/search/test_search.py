@@ -58,6 +58,17 @@ def test_a_rated_view_comes_back_sharper_and_facing_the_same_way(rng):
     assert np.median([likeness(*pair) for pair in combinations(views, 2)]) < 0.9
 
 
+@pytest.mark.parametrize("demo", ["paper", "wine", "iris"])
+def test_no_panel_but_the_elite_comes_straight_back(demo):
+    run = iec_tui.Exploration(iec_tui.load(demo=demo))
+    for _ in range(8):
+        before = {counts.tobytes() for counts in run.densities(100, 50)}
+        run.rate(2, 5)
+        run.rate(6, 10)
+        run.breed()
+        assert [counts.tobytes() in before for counts in run.densities(100, 50)] == [place == 6 for place in range(9)]
+
+
 def test_two_users_each_get_their_own_plane_and_a_change_of_mind_is_followed(rng):
     values = rng.normal(size=(3000, 6))
     wishes = [(values[:, pair] > 0) @ [1, 2] for pair in ([0, 1], [2, 3])]
