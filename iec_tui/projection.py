@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from iec_tui.arrays import Floats
+from iec_tui.data import sql
 from iec_tui.data.chunk import Chunk
 from iec_tui.data.space import Space, bulk_range
 from iec_tui.display import number
@@ -100,7 +101,7 @@ class Projection:
         used = [place for place in np.argsort(-abs(self.loadings[axis]), kind="stable") if factors[place]]
         for place in used[:most]:
             name, transform = space.names[place], space.transforms[place]
-            name = '"' + name.replace('"', '""') + '"' if exact else name
+            name = sql.identifier(name) if exact else name
             term = name if transform == "none" else f"{'ln' if transform == 'log' else transform}({name})"
             size = abs(factors[place])
             terms.append(f"{'-' if factors[place] < 0 else '+'} {f'{size:.17g} *' if exact else f'{size:.3g}'} {term}")

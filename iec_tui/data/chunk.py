@@ -47,6 +47,10 @@ class Chunk:
     def row_numbers(self) -> Ints:
         return np.arange(self.rows.start, self.rows.stop) if isinstance(self.rows, range) else self.rows
 
+    def head(self, count: int) -> "Chunk":
+        """The first `count` rows, or all if there are fewer. Those of a sample are a smaller sample."""
+        return self.take(np.arange(min(len(self), count)))
+
     def take(self, places: Ints) -> "Chunk":
         strings = None if self.strings is None else self.strings.take(places)
         return Chunk(self.columns, self.values.take(places, axis=1), strings, self.row_numbers()[places], self.start)

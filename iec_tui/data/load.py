@@ -35,14 +35,14 @@ def read_table(origin: Origin, on_preview: Callable[[Table], None] | None = None
     if all_files and origin.cache and (index := cache.read_index(folder := cache.folder_for(origin))):
         return _from_index(origin, folder, index)
 
-    first = _opened(origin.inputs[:PREVIEW_FILES], origin.reading)
+    first = open_sources(origin.inputs[:PREVIEW_FILES], origin.reading)
     size = sum(given.stamp.size for given in origin.inputs if given.stamp)
     is_large = size > SMALL_BYTES or (size > 0 and any(source.is_large for source in first))
     if is_large and on_preview:
         with suppress(IecError):  # The first rows may lack what the whole table has.
             head = ingest(origin.inputs[:PREVIEW_FILES], first, origin.reading, Threads(1), preview=True)
             on_preview(replace(_surveyed(replace(origin, cluster=None), head), origin=origin, is_preview=True))
-    sources = first + _opened(origin.inputs[PREVIEW_FILES:], origin.reading)
+    sources = first + open_sources(origin.inputs[PREVIEW_FILES:], origin.reading)
     if not (is_large or (origin.cluster and all_files) or (size and any(source.is_large for source in sources))):
         return _surveyed(origin, ingest(origin.inputs, sources, origin.reading, origin.threads))
     try:
@@ -58,11 +58,11 @@ def read_table(origin: Origin, on_preview: Callable[[Table], None] | None = None
 
 def column_names(origin: Origin) -> set[str]:
     """The columns that the table would have, from the heads of its inputs alone."""
-    names = {name for source in _opened(origin.inputs, origin.reading) for name in source.names}
+    names = {name for source in open_sources(origin.inputs, origin.reading) for name in source.names}
     return names | {distinct_names([*names, FILE_COLUMN])[0][-1]} if len(origin.inputs) > 1 else names
 
 
-def _opened(inputs: Sequence[Input], reading: Reading) -> list[Source]:
+def open_sources(inputs: Sequence[Input], reading: Reading) -> list[Source]:
     sources = []
     for given in inputs:
         checkpoint()

@@ -106,7 +106,7 @@ def space_of(table: Table, raw: bool = False, variables: Sequence[Variable] | No
         np.ones((size, HELPERS + 1)),
     )
     if gappy := [place for place, variable in enumerate(variables) if variable.facts.missing]:
-        space = _with_helpers(space, table.sample.take(np.arange(min(len(table.sample), _ROWS_FOR_HELPERS))), gappy)
+        space = _with_helpers(space, table.sample.head(_ROWS_FOR_HELPERS), gappy)
     if not raw:
         return space
     slopes = space.slopes * spreads[:, None] / spreads[space.helpers]

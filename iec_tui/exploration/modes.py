@@ -49,8 +49,8 @@ class Workbench:
     @cached_property
     def points(self) -> Floats:
         """The part of the sample that k-means is fitted to."""
-        rows = np.arange(min(len(self.table.sample), max(_FITTED_CELLS // len(self.space), 2048)))
-        return tame(self.space.standardise(self.table.sample.take(rows)), self.space.spreads)
+        rows = self.table.sample.head(max(_FITTED_CELLS // len(self.space), 2048))
+        return tame(self.space.standardise(rows), self.space.spreads)
 
     def projection(self, separation: Separation) -> Projection:
         return Projection(self.space, unit_rows(separation.loadings / self.space.spreads))
@@ -128,7 +128,7 @@ class Clusterings:
         """Clusters are numbered after those of `like`, or of the first child, so that each keeps its colour."""
         bench, points = self.bench, self.bench.points
         fits = bench.table.origin.threads.map(lambda child: kmeans(points, child.genes, self.k), children)
-        few = bench.table.sample.take(np.arange(min(len(bench.table.sample), 4000)))
+        few = bench.table.sample.head(4000)
         reference: Ints | None = like.rule.groups(few) if like and isinstance(like.rule, Centres) else None
         members = []
         for child, fit in zip(children, fits):

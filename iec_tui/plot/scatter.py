@@ -139,6 +139,6 @@ def middles(table: Table, scatter: Scatter) -> dict[int, Floats]:
     rule = partitioning.rule
     if isinstance(rule, Centres) and rule.space is projection.space and len(partitioning.names) == rule.n_groups:
         return dict(enumerate(rule.centres @ projection.axes.T))
-    few = table.sample.take(np.arange(min(len(table.sample), 5000)))
+    few = table.sample.head(5000)
     points, codes = projection.coordinates(few), partitioning.codes(few)
     return {int(place): np.median(points[codes == place], axis=0) for place in np.unique(codes[codes >= 0])}

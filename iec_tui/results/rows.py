@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from iec_tui.compute.watch import checkpoint
+from iec_tui.data.load import open_sources
 from iec_tui.data.reading.batch import Batch, Source, distinct_names
 from iec_tui.data.reading.ingest import file_levels
-from iec_tui.data.reading.inputs import explained, open_source
 from iec_tui.data.reading.numbers import PLAIN
 from iec_tui.data.reading.parsers import Parser, as_text, parse
 from iec_tui.data.store import Piece
@@ -70,10 +70,8 @@ def check_unchanged(table: Table) -> None:
 
 
 def _rows(table: Table, model: Model, only: str | None, as_numbers: bool) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
-    sources = []
-    for given in table.origin.inputs:
-        with explained(given.name):
-            sources.append(open_source(given, table.origin.reading))
+    sources = open_sources(table.origin.inputs, table.origin.reading)
+    levels = file_levels(table.origin.inputs)
     kept = _schema(table, sources, as_numbers)
     names = distinct_names([*ADDED.names, *kept.names])[0]  # An earlier export's columns make way, as iec_x_2.
     schema = pa.schema([*(field.with_name(name) for field, name in zip(kept, names[len(ADDED) :])), *ADDED])
@@ -81,9 +79,8 @@ def _rows(table: Table, model: Model, only: str | None, as_numbers: bool) -> tup
     def batches() -> Iterator[pa.RecordBatch]:
         added, done = _Added(table.runner.map(partial(_results, model), table.pieces)), 0
         for place, source in enumerate(sources):
-            for cells in table.origin.threads.map(
-                partial(_conformed, table, kept, place, source.typed), source.batches()
-            ):
+            conformed = partial(_conformed, table, kept, place, levels[place], source.typed)
+            for cells in table.origin.threads.map(conformed, source.batches()):
                 if not len(cells):
                     continue
                 rows = pa.RecordBatch.from_arrays([*cells.columns, *added.take(len(cells)).columns], schema=schema)
@@ -151,14 +148,16 @@ def _schema(table: Table, sources: list[Source], as_numbers: bool) -> pa.Schema:
     return pa.schema(fields)
 
 
-def _conformed(table: Table, schema: pa.Schema, place: int, typed: bool, work: Callable[[], Batch]) -> pa.RecordBatch:
+def _conformed(
+    table: Table, schema: pa.Schema, place: int, file_level: str, typed: bool, work: Callable[[], Batch]
+) -> pa.RecordBatch:
     cells, inputs, columns = work().cells, table.origin.inputs, []
     given = dict(zip(cells.schema.names, cells.columns))
     for field in schema:
         variable, column = table.variables[field.name], given.get(field.name)
         style = variable.report.styles[place]
         if len(inputs) > 1 and table.columns[field.name].index == len(table.columns) - 1:
-            column = pa.repeat(file_levels(inputs)[place], len(cells))
+            column = pa.repeat(file_level, len(cells))
         elif column is None:
             column = pa.nulls(len(cells))
         elif (

@@ -115,5 +115,5 @@ def terrain_of(table: Table, space: Space) -> Terrain:
             points[place] += step * rng.uniform(-0.5, 0.5, len(rows)).astype(np.float32)
     everyone = None
     if gaps[: rows[-1] + 1].max() > gaps[rows].max():
-        everyone = space.standardise(table.sample.take(np.arange(min(len(gaps), 4000)))) / space.spreads[:, None]
+        everyone = space.standardise(table.sample.head(4000)) / space.spreads[:, None]
     return Terrain(space, points, rows, everyone)

@@ -40,9 +40,11 @@ def changes_between(before: Sequence[Line], after: Sequence[Line]) -> list[Regio
     """The stretches of `after` that `before` does not have in the same place."""
     changes: list[Region] = []
     for y, (old, new) in enumerate(zip(before, after)):
-        kept = set(_placed(old)) if old != new else None
-        for x, segment in _placed(new) if kept is not None else ():
-            if kept and (x, segment) in kept:
+        if old == new:
+            continue
+        kept = set(_placed(old))
+        for x, segment in _placed(new):
+            if (x, segment) in kept:
                 continue
             joins = bool(changes) and changes[-1].y == y and x - changes[-1].right < 4
             start = changes.pop().x if joins else x

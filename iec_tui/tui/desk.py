@@ -71,7 +71,6 @@ class Desk:
     def close(self, keep: int | None = None) -> None:
         """Close the top screen, or all but the first `keep`."""
         del self.screens[max(len(self.screens) - 1, 1) if keep is None else keep :]
-        self.screens[-1].resume()
 
     def receive(self, event: str | Mouse) -> None:
         """A key or a click waits until all before it have had their effect, so typing ahead changes nothing."""

@@ -55,9 +55,6 @@ class Screen:
     def update(self) -> None:
         """Ask the workers for whatever there is to show."""
 
-    def resume(self) -> None:
-        """The screen above has closed."""
-
     def is_ready_for(self, event: str | Mouse) -> bool:
         return True
 
