@@ -1,6 +1,7 @@
 """The entry point: every expected failure leaves as one line on stderr and an exit code."""
 
 import io
+import logging
 import os
 import signal
 import sys
@@ -13,6 +14,7 @@ from iec_tui.errors import IecError
 
 def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Our own pool keeps to the allowed cores; BLAS's does not.
+    logging.disable()  # Libraries log over the screen, as Dask does when it recovers from a lost worker.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
