@@ -61,8 +61,14 @@ class DistanceSearch:
         scores = list(self.views.runner.map(lambda k: max(self._refined(s, k, 2)[-1].score for s in seeds), ks))
         best = max(self.views.found.views, key=lambda view: view.score, default=None)
         seen = relief_of(self.views.terrain.view(best.plane)).n_clumps if best else 0
-        clear = [(k, score) for k, score in zip(ks, scores) if score >= _CLEARLY_PARTED]
-        return max((k for k, score in clear if k <= seen or score >= 0.97 * max(scores)), default=2)
+
+        def is_borne_out(k: int, score: float) -> bool:
+            if k <= seen:
+                return score >= _CLEARLY_PARTED
+            luck = np.sqrt(k / self.points.shape[1])  # Small clusters of noise have gaps between them too.
+            return score >= max(0.97 * max(scores), _CLEARLY_PARTED + luck)
+
+        return max((k for k, score in zip(ks, scores) if is_borne_out(k, score)), default=2)
 
     def start(self, k: int, rng: np.random.Generator) -> list[Child]:
         refined = self._all_refined(self.seeds, k)

@@ -115,6 +115,11 @@ def test_k_is_suggested_and_noise_weighs_nothing(rng, count):
     assert any(not panel.weights[2:].any() for panel in run.panels)
 
 
+@pytest.mark.parametrize("shape", [(100, 4), (150, 13), (300, 8)])
+def test_no_crowd_of_clusters_is_suggested_for_a_little_noise(rng, shape):
+    assert iec_tui.Exploration(iec_tui.load(rng.normal(size=shape)), mode="clusters").state.k == 2
+
+
 @pytest.mark.parametrize(
     ("shape", "gaps", "labelled"),
     [((150, 60), 0, False), ((40, 2000), 0, False), ((150, 60), 0, True), ((400, 12), 0.3, False)],
