@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from rich.box import Box
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -16,6 +17,7 @@ from iec_tui.plot.inks import BOLD, DIM, PLAIN, REVERSED, Inks
 from iec_tui.plot.thumbnails import sparkline, thumbnail
 
 _ROOMY = 118  # Columns from which the medians and counts fit beside the thumbnail.
+_SPACES = Box("    \n" * 8, ascii=True)  # Parts the columns. Padding would too, but lays out every cell twice.
 
 
 def plain(text: str) -> Text:
@@ -87,8 +89,8 @@ def ranking_table(
     ]
     table = _table([*columns, *trailing])
     for place, difference in enumerate(shown):
-        own, others = difference.counts
-        strips = [thumbnail(own, others, strip, inks), thumbnail(others, own, strip, inks)][: len(sides)]
+        counts = difference.counts
+        strips = [thumbnail(counts[side], counts[1 - side], strip, inks) for side in range(len(sides))]
         name = Text(names[difference.variable.name], REVERSED if difference is selected else PLAIN)
         cells = [name, Text(f"{difference.distance:.2f}"), plain(words[place]), plain(ends[place][0]), *strips]
         cells += [
@@ -131,7 +133,9 @@ def variables_table(
 def _table(columns: Sequence[Column]) -> Table:
     for column in columns:
         column.no_wrap = True
-    return Table(*columns, box=None, padding=(0, 1, 0, 0), pad_edge=False, header_style=BOLD)
+    table = Table(*columns, box=_SPACES, padding=0, show_edge=False, show_header=False)
+    table.add_row(*(column.header for column in columns), style=BOLD)  # A real header would get a rule beneath it.
+    return table
 
 
 def _column(title: str, cells: Sequence[str], right: bool = False) -> Column:
