@@ -80,7 +80,8 @@ def _surveyed(origin: Origin, read: Ingested) -> Table:
 
 def _read_to_disk(origin: Origin, sources: Sequence[Source], keep: bool) -> Table:
     say = current_watch().note
-    say(f"Making a {'cached' if keep else 'temporary'} copy of the columns in {cache.root()}")
+    kind, expected = "cached" if keep else "temporary", byte_size(_expected_bytes(origin.inputs, sources))
+    say(f"Making a {kind} copy of the columns, about {expected} plus any text, in {cache.root()}")
     with ExitStack() as stack:
         folder = stack.enter_context(cache.draft())
         cluster = origin.cluster if all(given.is_file for given in origin.inputs) else None
@@ -97,6 +98,15 @@ def _read_to_disk(origin: Origin, sources: Sequence[Source], keep: bool) -> Tabl
         if origin.cluster:  # Its workers need the names, so the folder stays until the table goes.
             weakref.finalize(origin, stack.pop_all().close)
         return table  # Surveying mapped every pack, and a mapped file outlives its name.
+
+
+def _expected_bytes(inputs: Sequence[Input], sources: Sequence[Source]) -> float:
+    """Judged by the first rows of the largest input."""
+    sizes = [given.stamp.size if given.stamp else 1 for given in inputs]
+    place = sizes.index(max(sizes))
+    with explained(inputs[place].name):
+        first = next((batch for work in sources[place].batches() if len((batch := work()).cells)), None)
+    return 8 * len(first.cells) * first.cells.num_columns / first.share * sum(sizes) / sizes[place] if first else 0
 
 
 def _index_of(table: Table, folder: Path) -> cache.Index:

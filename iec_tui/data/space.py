@@ -54,7 +54,9 @@ class Space:
         transforms = np.array([blocks.TRANSFORMS.index(transform) for transform in self.transforms])
         rows = np.array([chunk.rows.start]) if isinstance(chunk.rows, range) else chunk.rows
         filling = (self.helpers, self.slopes, self.noise, rows)
-        return blocks.Recipe(columns, transforms, self.centres, 1 / self.scales, *filling)
+        # A column that held numbers in the preview may hold words in the whole table. It then counts for nothing.
+        is_numeric = np.array([chunk.column(name).form != "string" for name in self.names])
+        return blocks.Recipe(columns, transforms, self.centres, is_numeric / self.scales, *filling)
 
     def standardise(self, chunk: Chunk) -> Floats:
         """(n_variables, n_rows) float32, with every gap filled."""

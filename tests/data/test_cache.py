@@ -1,5 +1,6 @@
 import errno
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -48,6 +49,15 @@ def test_the_cache_is_announced_private_listed_and_cleared(source, cli):
     cli("cache", "--clear")
     assert not cached_files()
     assert len(column(table, "a")) == 4500
+
+
+@pytest.mark.parametrize("name", ["table.csv", "table.parquet"])
+def test_the_size_of_the_cache_is_foretold(large, rng, cli, monkeypatch, name):
+    monkeypatch.setattr("iec_tui.data.load.byte_size", lambda size: f"<{size}>")
+    frame = pd.DataFrame(rng.normal(size=(20_000, 4)), columns=list("abcd"))
+    frame.to_csv(name, index=False) if name.endswith("csv") else frame.to_parquet(name)
+    foretold, taken = map(float, re.findall("<(.*?)>", cli("info", name)[1]))
+    assert foretold == pytest.approx(taken, rel=0.1)
 
 
 def test_a_changed_source_is_read_again_and_a_deleted_one_is_dropped(source, rng, cli):
@@ -120,3 +130,17 @@ def test_the_preview_gives_way_to_a_sample_of_the_whole_table(large, rng):
     assert any(
         (labels[-200:] == 1).mean() > 0.7 and 1 not in labels[:-200] for labels in (p.labels() for p in run.panels)
     )
+
+
+def test_a_column_that_turns_to_words_after_the_preview_drops_out_of_rated_panels(large, rng):
+    frame = pd.DataFrame(rng.normal(size=(5000, 4)), columns=list("abcd")).astype({"d": object})
+    frame.loc[1000:, "d"] = rng.choice([*"pqrstuvw"], 4000)
+    previews = []
+    whole = read_table(iec_tui.load(written(frame), cache=False).origin, previews.append)
+    run = iec_tui.Exploration(previews[0])
+    run.rate(0, 10)
+    run.adopt(whole)
+    assert "d" in run.panels[0].projection.space.names
+    assert all(abs(panel.coordinates()).max() < 10 for panel in run.panels)
+    run.breed()
+    assert "d" not in run.panels[1].projection.space.names

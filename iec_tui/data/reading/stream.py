@@ -38,14 +38,14 @@ def is_large(path: Path) -> bool:
 
 def blocks_of_lines(path: Path, encoding: str | None, quoted: bool = True) -> Iterator[Lines]:
     """Blocks that end outside any quoted cell, unless a stray quote makes that impossible."""
-    pending, first_line, used = "", 1, ""
-    for text, share, used in _texts(path, encoding):
+    pending, first_line, share, used = "", 1, 0.0, ""
+    for text, share_after, used in _texts(path, encoding):
         cut = _last_row_end(pending, quoted)
         if cut:
             line_ends = pending.count("\n", 0, cut)
             yield Lines(pending[:cut], first_line, line_ends, share, False, used)
             first_line += line_ends
-        pending = pending[cut:] + text
+        pending, share = pending[cut:] + text, share_after
         if len(pending) > MAX_LINE_BYTES and pending.find("\n", 0, MAX_LINE_BYTES) < 0:
             raise IecError(f"Line {first_line:,} is longer than {MAX_LINE_BYTES >> 20} MB", "Check that it is a table")
     yield Lines(pending, first_line, pending.count("\n"), 1.0, True, used)
