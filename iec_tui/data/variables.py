@@ -60,7 +60,7 @@ class Variable:
         if self.form != "number" and np.isfinite(value):
             return display.moment(value) if self.form == "time" else display.clock(value)
         if self.kind == "category" or spread == 0:
-            return display.exact(value)
+            return display.exact(value).zfill(self.report.padded_width)
         return display.number(value, spread or self.facts.high - self.facts.low)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from iec_tui.arrays import UNASSIGNED, Codes
 from iec_tui.codec import Decoder, Encoder
 from iec_tui.data.chunk import Chunk, Form
-from iec_tui.data.reading.options import Kind, Reading
+from iec_tui.data.reading.options import DateOrder, Kind, Reading
 from iec_tui.data.table import Table
 from iec_tui.display import listed
 from iec_tui.errors import IecError
@@ -30,6 +30,7 @@ class Model:
     columns: dict[str, Form]  # Those that it reads, and as what.
     missing: tuple[str, ...]  # The codes for a gap that were declared.
     decimal: Literal[".", ","] | None = None  # Settles numbers such as 1.234 in new rows that do not.
+    dates: DateOrder | None = None  # Likewise for dates such as 01/02/2024.
 
     def codes(self, chunk: Chunk) -> Codes:
         codes = self.partitioning.codes(chunk)
@@ -43,7 +44,8 @@ class Model:
             raise IecError(f"The model needs columns that the data lacks: {listed(lacking, 30)}", "Add or rename them")
         kinds = tuple((name, _KINDS[form]) for name, form in self.columns.items())
         codes = tuple(entry for entry in self.missing if entry.rpartition("=")[0] in ("", *present))
-        return replace(asked, kinds=kinds, missing=(*codes, *asked.missing), usual_decimal=self.decimal)
+        missing = (*codes, *asked.missing)
+        return replace(asked, kinds=kinds, missing=missing, usual_decimal=self.decimal, usual_dates=self.dates)
 
     def json(self) -> bytes:
         return json.dumps({"format": FORMAT, "version": VERSION, **Encoder().encode(self)}, indent=1).encode() + b"\n"
@@ -54,8 +56,10 @@ def model_of(table: Table, projection: Projection, partitioning: Partitioning, w
     names = [*projection.space.names, *(name for rule in rules for name in rule.variables)]
     columns = {name: table.columns[name].form for name in names}
     styles = [style for name in columns for style in table.report.columns[name].styles]
-    has_commas = any(style.decimal == "," and style.grouped for style in styles)
-    return Model(projection, partitioning, within, columns, table.origin.reading.missing, "," if has_commas else None)
+    marks = {style.decimal for style in styles if style.grouped}
+    decimal: Literal[".", ","] | None = "," if marks == {","} else "." if marks == {"."} else None
+    missing = table.origin.reading.missing
+    return Model(projection, partitioning, within, columns, missing, decimal, table.report.date_order)
 
 
 def read_model(path: Path) -> Model:

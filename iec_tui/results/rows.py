@@ -135,7 +135,7 @@ def _schema(table: Table, sources: list[Source], as_numbers: bool) -> pa.Schema:
                 not any(style.unit for style in report.styles)
                 and as_numbers
                 and variable.form == "number"
-                and not (report.unreadable or report.padded or too_long)
+                and not (report.unreadable or report.padded_width or too_long)
             )
             whole = facts.whole and not facts.infinite and not table.origin.reading.missing
             kinds.append(pa.string() if not lossless else pa.int64() if whole else pa.float64())

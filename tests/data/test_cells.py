@@ -81,6 +81,18 @@ def test_codes_keep_their_spelling():
     assert load_cells(["1.2.3", "2.10.1"] * 3).variable("a").kind == "category"
 
 
+def test_leading_zeros_survive_however_late_they_come(large):
+    table = load_cells(["10001"] * 5000 + ["00501"])
+    assert table.variable("a").kind == "number"
+    assert iec_tui.partition(table, "a").names == ("00501", "10001")
+    assert iec_tui.partition(load_cells(["+1", "0", "-12"]), "a").names == ("-12", "0", "1")
+
+
+def test_one_column_can_settle_the_order_of_anothers_dates():
+    table = iec_tui.load(written("ordered,paid\n01/02/2020,01/13/2020\n03/04/2020,03/14/2020\n"))
+    assert column(table, "ordered")[0] == pd.Timestamp("2020-01-02").timestamp()
+
+
 def test_one_file_can_settle_the_order_of_anothers_dates():
     table = iec_tui.load([written("a,b\n01/02/2020,1\n", "one.csv"), written("a,b\n01/13/2020,1\n", "two.csv")])
     assert column(table, "a")[0] == pd.Timestamp("2020-01-02").timestamp()

@@ -97,6 +97,20 @@ def test_apply_reads_doubtful_numbers_as_the_models_data_was_read():
     assert_allclose(pd.read_csv("rows.csv")[["iec_x", "iec_y"]], run.panels[0].coordinates()[1:])
 
 
+def test_apply_reads_doubtful_dates_as_the_models_data_was_read():
+    run = explored(written("when,a,b\n01/31/2024,1,2\n02/15/2024,3,5\n03/20/2024,4,1\n"))
+    run.use(iec_tui.partition(run.table, cuts=("when", ["2024-02-01"])))
+    iec_tui.export(run, "model.json")
+    iec_tui.apply("model.json", written("when,a,b\n01/05/2024,1,2\n", "new.csv"), "rows.csv")
+    assert pd.read_csv("rows.csv")["iec_partition"].tolist() == ["when < 2024-02-01"]
+
+
+def test_parquet_keeps_leading_zeros_that_come_late(large):
+    source = written("zip,a,b\n" + "".join(f"{row:05},{row % 7},{row % 11}\n" for row in range(14_000, 9990, -1)))
+    iec_tui.export(explored(source), "rows.parquet")
+    assert pd.read_parquet("rows.parquet")["zip"].iloc[-1] == "09991"
+
+
 def test_parquet_keeps_its_types_and_several_files_keep_their_names(frame):
     typed = frame.astype({"a": "float32", "group": "category"}).assign(n=2**62 + np.arange(2500), when=pd.Timestamp(7))
     iec_tui.export(explored([written(typed, "one.parquet"), written(typed, "two.parquet")]), "rows.parquet")

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -62,7 +62,7 @@ def _converted(
         if column.form == "string":
             strings[name] = parsed.strings
         readable = n_rows - int(np.count_nonzero(np.isnan(values[column.index])))
-        found[name] = (Parsed(nothing, None, parsed.levels, parsed.unreadable, parsed.examples), readable)
+        found[name] = (replace(parsed, values=nothing, strings=None), readable)
     for name, cells in given.items():  # Keys that JSON Lines first used after the plan was made.
         found[name] = (Parsed(nothing, unreadable=n_rows, examples=[*filter(None, cells.to_pylist())][:EXAMPLES]), 0)
     return MemoryBlock(values, pa.record_batch(strings) if strings else None), found, batch

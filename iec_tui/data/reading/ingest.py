@@ -16,9 +16,8 @@ from iec_tui.data.reading.batch import Source, distinct_names
 from iec_tui.data.reading.convert import Findings, convert, regrouped
 from iec_tui.data.reading.inputs import Input, explained, open_source
 from iec_tui.data.reading.options import Reading
-from iec_tui.data.reading.plan import Plan, Tally, plan_for
+from iec_tui.data.reading.plan import Plan, Tally, date_order_of, plan_for
 from iec_tui.data.reading.report import Report, report_on
-from iec_tui.data.reading.times import TimeStyle
 from iec_tui.data.store import Block, MemoryBlock, Pack, write_block
 from iec_tui.errors import IecError, unknown
 from iec_tui.files import create
@@ -131,7 +130,7 @@ def _agreed(plans: Sequence[Plan], tallies: Sequence[Mapping[str, Tally]]) -> li
             met = tallies[place].get(name) if tallies else None
             if parser.form != "number" or (met.readable if met else any(plan.seen.get(name, ()))):
                 forms[name].add(parser.form)
-    agreed = []
+    agreed, order = [], date_order_of(plans, sure=True)
     for plan in plans:
         differing = [name for name, parser in plan.parsers.items() if forms[name] - {parser.form}]
         empty = {
@@ -139,20 +138,9 @@ def _agreed(plans: Sequence[Plan], tallies: Sequence[Mapping[str, Tally]]) -> li
             for name in differing
             if len(forms[name]) == 1 and "string" not in forms[name]
         }
-        plan = _with_date_order_of(plans, plan).as_strings(name for name in differing if name not in empty)
+        plan = plan.with_usual_dates(order).as_strings(name for name in differing if name not in empty)
         agreed.append(replace(plan, parsers={**plan.parsers, **empty}))
     return agreed
-
-
-def _with_date_order_of(plans: Sequence[Plan], plan: Plan) -> Plan:
-    """Where a file's dates could be either way round, another file's may show that the month comes first."""
-    for name, parser in plan.parsers.items():
-        others = (other.parsers[name].style for other in plans if name in other.parsers) if parser.doubt else ()
-        if parser.form == "time" and any(isinstance(style, TimeStyle) and style.order == "mdy" for style in others):
-            plan = replace(
-                replace(plan, reading=replace(plan.reading, dates="mdy")).choose([name]), reading=plan.reading
-            )
-    return plan
 
 
 def _columns(plans: Sequence[Plan], file_column: str | None, reading: Reading) -> dict[str, Column]:

@@ -22,8 +22,15 @@ class Reading:
     encoding: str | None = None
     sheet: str | None = None  # A name, or a number from 1.
     missing: tuple[str, ...] = ()  # Codes for a gap: "-200" in every column, or "COLUMN=-200" in one.
-    usual_decimal: Literal[".", ","] | None = None  # For when no cell shows the mark: that of a model's own data.
+    # For when the cells could be read either way: as a model's own data was, or as other columns are.
+    usual_decimal: Literal[".", ","] | None = None
+    usual_dates: DateOrder | None = None
     kinds: tuple[tuple[str, Kind], ...] = ()
+
+    @property
+    def date_orders(self) -> tuple[DateOrder, ...]:
+        """Those allowed, likeliest first."""
+        return (self.dates,) if self.dates else ("mdy", "dmy") if self.usual_dates == "mdy" else ("dmy", "mdy")
 
     def missing_in(self, column: str) -> tuple[str, ...]:
         entries = [entry.rpartition("=") for entry in self.missing]

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -28,7 +28,7 @@ class Parser:
     blanks: tuple[str, ...] = ("",)  # Strings that mean missing.
     codes: tuple[str, ...] = ()  # Those that the user declared to.
     doubt: str = ""  # What could be read another way.
-    padded: bool = False  # Written with leading zeros or a plus, which a number would lose.
+    whole: bool = False  # Written as whole numbers, which may be codes such as 00501.
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +38,7 @@ class Parsed:
     levels: Sequence[str] | None = ()  # None when there are too many.
     unreadable: int = 0
     examples: Sequence[str] = ()
+    padded_width: int = 0
 
 
 def form_of(kind: pa.DataType) -> Form:
@@ -61,7 +62,7 @@ def choose_parser(
     if not cells and not words and wanted in (None, "number"):
         return Parser("number", codes=codes)
     numbers = () if wanted in ("time", "text") else number_styles(cells, marks, mark_is_known)
-    times = () if wanted in ("number", "text") else time_styles(cells, reading.dates)
+    times = () if wanted in ("number", "text") else time_styles(cells, reading.date_orders)
     array = pa.array(cells, pa.string())
     best: NumberStyle | TimeStyle = TimeStyle() if wanted == "time" else PLAIN
     values = np.full(len(cells), np.nan)
@@ -79,7 +80,7 @@ def choose_parser(
     if wanted not in ("number", "time") and not (mostly_readable(len(good), len(bad), good, bad) and good):
         return string_parser(seen, codes)
     if isinstance(best, TimeStyle):
-        either = best.order == "dmy" and not reading.dates and _reads_month_first(good)
+        either = best.order == "dmy" and not (reading.dates or reading.usual_dates) and _reads_month_first(good)
         doubt = "the dates could also be month first (--dates mdy)" if either else ""
         return Parser("clock" if best.is_clock else "time", best, codes=codes, doubt=doubt)
     padded = any(re.match(r"[0+]\d", cell) for cell in good)
@@ -89,7 +90,7 @@ def choose_parser(
         return string_parser(seen, codes)  # Codes, which a number would respell or merge.
     either = not mark_is_known and is_ambiguous(best, good)
     doubt = f"a comma could be read the other way (--decimal {'.' if best.decimal == ',' else ','})" if either else ""
-    return Parser("number", best, codes=codes, doubt=doubt, padded=padded)
+    return Parser("number", best, codes=codes, doubt=doubt, whole=all(cell.lstrip("+-").isdigit() for cell in good))
 
 
 def mostly_readable(n_good: int, n_bad: int, good: Sequence[str], bad: Sequence[str]) -> bool:
@@ -109,7 +110,7 @@ def string_parser(seen: Sequence[str], codes: tuple[str, ...]) -> Parser:
 
 def _reads_month_first(cells: Sequence[str]) -> bool:
     array = pa.array(cells, pa.string())
-    return any(style.order == "mdy" and not style.read(array).null_count for style in time_styles(cells, "mdy"))
+    return any(style.order == "mdy" and not style.read(array).null_count for style in time_styles(cells, ["mdy"]))
 
 
 def parse(cells: pa.Array, parser: Parser) -> Parsed:
@@ -117,12 +118,15 @@ def parse(cells: pa.Array, parser: Parser) -> Parsed:
         cells = cells.dictionary_decode()
     if parser.form == "string":
         return _strings(as_text(cells), parser)
-    parsed = _values(as_text(cells), parser) if form_of(cells.type) == "string" else Parsed(_seconds_or_numbers(cells))
+    if form_of(cells.type) == "string":
+        cells = as_text(cells)
+        parsed = replace(_values(cells, parser), padded_width=_padded_width(cells) if parser.whole else 0)
+    else:
+        parsed = Parsed(_seconds_or_numbers(cells))
     if parser.codes and parser.form == "number":
         codes = PLAIN.read(pa.array([code.replace(",", ".") for code in parser.codes])).drop_null().to_numpy()
         narrow = codes.astype(np.float32) if pa.types.is_float32(cells.type) else codes
-        values = np.where(np.isin(parsed.values, narrow), np.nan, parsed.values)
-        return Parsed(values, unreadable=parsed.unreadable, examples=parsed.examples)
+        return replace(parsed, values=np.where(np.isin(parsed.values, narrow), np.nan, parsed.values))
     return parsed
 
 
@@ -160,6 +164,13 @@ def _values(cells: pa.Array, parser: Parser) -> Parsed:
     unreadable = cells.filter(values.is_null()).drop_null()
     examples = unreadable[:EXAMPLES].to_pylist()
     return Parsed(_seconds_or_numbers(values), unreadable=len(unreadable), examples=examples)
+
+
+def _padded_width(cells: pa.Array) -> int:
+    """The width that leading zeros fill to. It is 1 for mere plus signs, and 0 if a number would lose nothing."""
+    suspects = pc.utf8_trim_whitespace(cells.filter(pc.less(cells, "1")).unique())  # Quick to find, and few.
+    zero_led = suspects.filter(pc.match_substring_regex(suspects, r"^0\d+$"))
+    return pc.max(pc.binary_length(zero_led)).as_py() or int(pc.starts_with(suspects, "+").true_count > 0)
 
 
 def _strings(cells: pa.Array, parser: Parser) -> Parsed:

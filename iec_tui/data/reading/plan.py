@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from iec_tui.data.chunk import Form
 from iec_tui.data.reading.batch import Source
 from iec_tui.data.reading.numbers import PLAIN, decimal_mark
-from iec_tui.data.reading.options import MAX_LEVELS, Kind, Reading
+from iec_tui.data.reading.options import MAX_LEVELS, DateOrder, Kind, Reading
 from iec_tui.data.reading.parsers import (
     EXAMPLES,
     Parsed,
@@ -21,6 +21,7 @@ from iec_tui.data.reading.parsers import (
     string_parser,
 )
 from iec_tui.data.reading.spellings import looks_missing
+from iec_tui.data.reading.times import TimeStyle
 
 HEAD_CELLS = 40_000
 
@@ -33,10 +34,12 @@ class Tally:
     unreadable: int = 0
     examples: list[str] = field(default_factory=list)
     levels: set[str] | None = field(default_factory=set)
+    padded_width: int = 0
 
     def add(self, other: "Parsed | Tally", readable: int) -> None:
         self.readable += readable
         self.unreadable += other.unreadable
+        self.padded_width = max(self.padded_width, other.padded_width)
         self.examples += other.examples[: EXAMPLES - len(self.examples)]
         if self.levels is not None and other.levels is not None:
             self.levels.update(other.levels)
@@ -64,6 +67,13 @@ class Plan:
         }
         return replace(self, parsers={**self.parsers, **chosen})
 
+    def with_usual_dates(self, order: DateOrder | None) -> "Plan":
+        """This plan with the dates that could be either way round taken in `order`."""
+        doubted = [name for name, parser in self.parsers.items() if parser.form == "time" and parser.doubt]
+        if not (order and doubted):
+            return self
+        return replace(self, reading=replace(self.reading, usual_dates=order)).choose(doubted)
+
     def as_strings(self, names: Iterable[str]) -> "Plan":
         strings = {name: string_parser(self.seen.get(name, ()), self.reading.missing_in(name)) for name in names}
         return replace(self, parsers={**self.parsers, **strings})
@@ -89,6 +99,13 @@ class Plan:
             return {name: (parser.form, parser.style) for name, parser in plan.parsers.items()}
 
         return essence(self) == essence(other)
+
+
+def date_order_of(plans: Iterable[Plan], sure: bool = False) -> DateOrder | None:
+    """The order of day and month, if the columns that have one agree. `sure` skips those that could be either."""
+    parsers = [parser for plan in plans for parser in plan.parsers.values() if not (sure and parser.doubt)]
+    orders = {parser.style.order for parser in parsers if isinstance(parser.style, TimeStyle)} - {None}
+    return orders.pop() if len(orders) == 1 else None
 
 
 def _would_merge(integers: pa.Array) -> bool:

@@ -35,13 +35,13 @@ class TimeStyle:
         return [f"dates with the {'day' if self.order == 'dmy' else 'month'} first"] if self.order else []
 
 
-def time_styles(cells: Sequence[str], order: DateOrder | None) -> Iterator[TimeStyle]:
+def time_styles(cells: Sequence[str], orders: Sequence[DateOrder]) -> Iterator[TimeStyle]:
     """Styles to try, likeliest first, each with just the formats that these cells use."""
     if sum(map(looks_like_time, cells[:100])) * 2 < len(cells[:100]):
         return
     yield TimeStyle()
     families = []
-    for first, second in [_ORDERS[order]] if order else _ORDERS.values():
+    for first, second in (_ORDERS[order] for order in orders):
         families.append(tuple(mark.join((first, second, year)) for mark in "/.-" for year in ("%y", "%Y")))
     data = pa.record_batch([pa.array(cells, pa.string())], ["cell"])
     yield from _used(_CLOCKS, data, is_clock=True)
