@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from iec_tui.data.asking import choices_of, inputs_of, origin_of, reading_of
+from iec_tui.data.asking import as_list, choices_of, inputs_of, origin_of, reading_of
 from iec_tui.data.demos import LABELS, demo_input
 from iec_tui.data.load import read_table
 from iec_tui.data.table import Table
@@ -55,22 +55,23 @@ def load(
 
 
 def partition(
-    table: Table,
+    table: Table | Any,
     label: str | None = None,
     *,
     where: str | Sequence[str] | None = None,
     quantiles: tuple[str, int] | None = None,
-    cuts: tuple[str, Sequence[object]] | None = None,
+    cuts: tuple[str, object] | None = None,
 ) -> Partitioning:
     """Divide the rows by one of: a column, conditions, quantiles of a variable, or cuts in it or in "row"."""
     if sum(way is not None for way in (label, where, quantiles, cuts)) > 1:
         raise IecError("The rows can be divided in only one way at a time", "Give one of them")
+    table = _table_of(table)
     if where is not None:
         return making.by_conditions(table, [where] if isinstance(where, str) else where)
     if quantiles is not None:
         return making.by_quantiles(table, *quantiles)
     if cuts is not None:
-        return making.by_cuts(table, cuts[0], [*map(str, cuts[1])])
+        return making.by_cuts(table, cuts[0], [*map(str, as_list(cuts[1]))])
     return making.by_label(table, None if label is None else str(label))
 
 
@@ -88,13 +89,16 @@ def describe(
     """
     if isinstance(table, Exploration):
         label = table.snapshot.focused.partitioning if label is None and where is None else label
-        table = table.table
-    table = table if isinstance(table, Table) else load(table)
+    table = _table_of(table)
     divided = label if isinstance(label, Partitioning) else _partition(table, label, where=where)
     return description_of(table, divided, *(None if name is None else str(name) for name in (partition, against)))
 
 
 _partition = partition
+
+
+def _table_of(source: Any) -> Table:
+    return source.table if isinstance(source, Exploration) else source if isinstance(source, Table) else load(source)
 
 
 def explore(source: Any = None, *, seed: int = 0, paper: bool = False, **options: Any) -> Exploration:
@@ -118,6 +122,8 @@ def export(
     """Write the rows, model, figure, report or rankings of a panel, by default the focused one, or a description."""
     if isinstance(run, Description):
         exporting.export_ranking(run, user_path(path), overwrite)
+    elif not isinstance(run, Exploration):
+        raise IecError(f"A {type(run).__name__} has no results to export", "Give an Exploration, or a description")
     elif panel is not None and panel not in range(POPULATION):
         raise IecError(f"There is no panel {panel}", f"Give 0 to {POPULATION - 1}")
     else:

@@ -1,13 +1,14 @@
 """Checking what a user asked to load, whether on the command line or in Python."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, cast, get_args
 
 from iec_tui.compute.cluster import Cluster
 from iec_tui.compute.threads import Threads, allowed_cores
 from iec_tui.data.reading.inputs import Input, file_input
 from iec_tui.data.reading.options import Kind, Reading
+from iec_tui.data.reading.typed_sources import held
 from iec_tui.data.table import Origin
 from iec_tui.data.variables import Choices
 from iec_tui.errors import IecError, unknown
@@ -23,7 +24,7 @@ def inputs_of(source: Any) -> tuple[Input, ...]:
     if all(isinstance(path, str | os.PathLike) for path in paths):
         inputs = [file_input(name) for name in dict.fromkeys(map(os.fsdecode, paths))]
         return tuple({given.identity: given for given in inputs}.values())
-    return (Input("the data", "", data=source),)
+    return (Input("the data", "", data=held(source)),)
 
 
 def origin_of(
@@ -58,7 +59,7 @@ def reading_of(
             "a".encode(encoding)
     except (LookupError, UnicodeError):
         raise IecError(f"There is no encoding '{encoding}'", "Try utf-8, utf-16 or cp1252") from None
-    codes = tuple(map(str, _as_list(missing)))
+    codes = tuple(map(str, as_list(missing)))
     sheet = None if sheet is None else str(sheet)
     return Reading(
         delimiter, header, decimal, dates, encoding, sheet, codes, kinds=tuple(_checked_kinds(kinds).items())
@@ -70,8 +71,8 @@ def choices_of(
 ) -> Choices:
     if not isinstance(label, str | int | None):
         raise IecError("A label is the name of a column", "Add the values to the table, and give that column's name")
-    only = None if columns is None else tuple(map(str, _as_list(columns)))
-    switched = {str(name): False for name in _as_list(exclude)}
+    only = None if columns is None else tuple(map(str, as_list(columns)))
+    switched = {str(name): False for name in as_list(exclude)}
     return Choices(None if label is None else str(label), only, switched, _checked_kinds(kinds))
 
 
@@ -82,5 +83,8 @@ def _checked_kinds(kinds: Mapping[str, str] | None) -> dict[str, Kind]:
     return cast(dict[str, Kind], dict(kinds or {}))
 
 
-def _as_list(value: Any) -> Sequence[Any]:
-    return [] if value is None else [value] if isinstance(value, str | int | float) else list(value)
+def as_list(value: Any) -> Sequence[Any]:
+    """One value may stand for a list of just that."""
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return list(value)
+    return [] if value is None else [value]

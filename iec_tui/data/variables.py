@@ -137,7 +137,8 @@ def _counter_or_id(variable: Variable, n_rows: int, sampled: Floats) -> str:
         return ""  # A price index or a body mass index is a measurement.
     if (last in _ID_WORDS or first == "id") and distinct > min(n_rows / 2, 50):
         return ID
-    return ID if variable.report.unnamed and facts.counting >= n_rows / 2 and distinct == len(sampled) >= 10 else ""
+    is_index = variable.report.is_row_names or (variable.report.unnamed and facts.counting >= n_rows / 2)
+    return ID if is_index and distinct >= len(sampled) >= 10 else ""
 
 
 def with_enough_drawn(variables: dict[str, Variable]) -> dict[str, Variable]:

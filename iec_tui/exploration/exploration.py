@@ -130,13 +130,15 @@ class Exploration:
         generation, place = generations.joined_by(state, Member(projection, origin))
         self._become(replace(state.with_history(state.history.extended(generation)), focus=place))
 
-    def pull_apart(self, partition: Partition, against: str | None = None) -> None:
+    def pull_apart(self, partition: Partition | str, against: str | None = None) -> None:
         """Nine views that separate a partition from the rest, or from another."""
-        self._point_at(partition, lambda rng: pointing.pulling_apart(self.bench, partition, against, rng))
+        part = self._named(partition)
+        self._point_at(part, lambda rng: pointing.pulling_apart(self.bench, part, against, rng))
 
-    def look_inside(self, partition: Partition) -> None:
+    def look_inside(self, partition: Partition | str) -> None:
         """Nine views of the structure within a partition, with the other rows still drawn."""
-        self._point_at(partition, lambda rng: pointing.looking_inside(self.bench, partition, rng))
+        part = self._named(partition)
+        self._point_at(part, lambda rng: pointing.looking_inside(self.bench, part, rng))
 
     # Clusters mode
 
@@ -177,8 +179,9 @@ class Exploration:
         """Show one partition of whatever colours the panels against the rest in grey."""
         self._become(replace(self.state, setup=replace(self.state.setup, highlight=name)))
 
-    def rename(self, partition: Partition, name: str) -> Partitioning:
+    def rename(self, partition: Partition | str, name: str) -> Partitioning:
         """Taking the name of another partition merges the two."""
+        partition = self._named(partition)
         renamed = partition.partitioning.renamed(partition.name, name)
         self.use(renamed, instead_of=partition.partitioning)
         return renamed
@@ -192,9 +195,9 @@ class Exploration:
         gated = with_gate(earlier, Gate(projection, shape))
         self.use(gated, instead_of=earlier if len(gated.group_names) > 2 else None)
 
-    def drill(self, partition: Partition) -> None:
+    def drill(self, partition: Partition | str) -> None:
         """Explore just a partition's rows, with a history of their own."""
-        state = self.state
+        state, partition = self.state, self._named(partition)
         wanted = (state.scope_place, partition.partitioning.rule, partition.groups)
         known = [s.within and (s.outer, s.within.partitioning.rule, s.within.groups) for s in state.scopes]
         if wanted not in known:
@@ -236,6 +239,13 @@ class Exploration:
         self._undone = [(setup, table) for setup, _ in self._undone]
 
     # How every change lands
+
+    def _named(self, partition: Partition | str) -> Partition:
+        """A bare name is one of the focused panel's partitions."""
+        if isinstance(partition, Partition):
+            return partition
+        self.snapshot.focused.partitioning.index(str(partition))
+        return Partition(self.snapshot.focused.partitioning, str(partition))
 
     def _extend(self, make: Callable[[State, Species], Generation]) -> None:
         with serial_blas():

@@ -8,10 +8,10 @@ import pyarrow.compute as pc
 
 from iec_tui.compute.watch import current_watch
 from iec_tui.data.reading.parsers import as_text
+from iec_tui.data.reading.spellings import UNIT, WOULD_RUN
 from iec_tui.display import counted
 
-_WOULD_RUN = r"^(\s*[=@]|\s*[-+].|[\t\r])"
-_NUMBER = r"(?i)^\s*[-+](\d[\d.,]*(e[-+]?\d+)?%?|\.\d+(e[-+]?\d+)?|inf|infinity|nan)\s*$"
+_NUMBER = rf"^\s*[-+]((?i:inf|infinity|nan)|([$€£¥] ?)?\.?\d[\d.,]*([eE][-+]?\d+)?[ \xa0]?({UNIT})?)\s*$"
 
 
 def csv_lines(columns: Sequence[pa.Array]) -> tuple[bytes, int]:
@@ -20,7 +20,8 @@ def csv_lines(columns: Sequence[pa.Array]) -> tuple[bytes, int]:
     for column in columns:
         text = as_text(column)
         if not (pa.types.is_floating(column.type) or pa.types.is_integer(column.type)) and not _only_digits(text):
-            runs = pc.and_not(pc.match_substring_regex(text, _WOULD_RUN), pc.match_substring_regex(text, _NUMBER))
+            suspect, number = (pc.match_substring_regex(text, pattern) for pattern in (f"^({WOULD_RUN})", _NUMBER))
+            runs = pc.and_not(suspect, number)
             defused += runs.true_count
             text = pc.if_else(runs, pc.binary_join_element_wise("'", text, ""), text)
             quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")

@@ -3,14 +3,14 @@
 import json
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from iec_tui.arrays import UNASSIGNED, Codes
 from iec_tui.codec import Decoder, Encoder
 from iec_tui.data.chunk import Chunk, Form
-from iec_tui.data.reading.options import DateOrder, Kind, Reading
+from iec_tui.data.reading.options import DateOrder, DecimalMark, Kind, Reading
 from iec_tui.data.table import Table
 from iec_tui.display import listed
 from iec_tui.errors import IecError
@@ -29,7 +29,7 @@ class Model:
     within: tuple[Partition, ...]  # Rows outside any of these, which were drilled into, are unassigned.
     columns: dict[str, Form]  # Those that it reads, and as what.
     missing: tuple[str, ...]  # The codes for a gap that were declared.
-    decimal: Literal[".", ","] | None = None  # Settles numbers such as 1.234 in new rows that do not.
+    decimal: DecimalMark | None = None  # Settles numbers such as 1.234 in new rows that do not.
     dates: DateOrder | None = None  # Likewise for dates such as 01/02/2024.
 
     def codes(self, chunk: Chunk) -> Codes:
@@ -55,11 +55,8 @@ def model_of(table: Table, projection: Projection, partitioning: Partitioning, w
     rules = [partitioning.rule, *(partition.partitioning.rule for partition in within)]
     names = [*projection.space.names, *(name for rule in rules for name in rule.variables)]
     columns = {name: table.columns[name].form for name in names}
-    styles = [style for name in columns for style in table.report.columns[name].styles]
-    marks = {style.decimal for style in styles if style.grouped}
-    decimal: Literal[".", ","] | None = "," if marks == {","} else "." if marks == {"."} else None
-    missing = table.origin.reading.missing
-    return Model(projection, partitioning, within, columns, missing, decimal, table.report.date_order)
+    missing, report = table.origin.reading.missing, table.report
+    return Model(projection, partitioning, within, columns, missing, report.decimal_mark, report.date_order)
 
 
 def read_model(path: Path) -> Model:

@@ -14,15 +14,16 @@ from iec_tui.compute.watch import checkpoint
 from iec_tui.data.load import open_sources
 from iec_tui.data.reading.batch import Batch, Source, distinct_names
 from iec_tui.data.reading.ingest import file_levels
-from iec_tui.data.reading.numbers import PLAIN
+from iec_tui.data.reading.numbers import PLAIN, NumberStyle
 from iec_tui.data.reading.parsers import Parser, as_text, parse
+from iec_tui.data.reading.spellings import PARTITION_COLUMN
 from iec_tui.data.store import Piece
 from iec_tui.data.table import Table
 from iec_tui.errors import IecError
 from iec_tui.results.cells import csv_lines, csv_row, report_defused
 from iec_tui.results.model import Model
 
-ADDED = pa.schema([("iec_x", pa.float64()), ("iec_y", pa.float64()), ("iec_partition", pa.string())])
+ADDED = pa.schema([("iec_x", pa.float64()), ("iec_y", pa.float64()), (PARTITION_COLUMN, pa.string())])
 _ROW_GROUP_BYTES = 2**25
 
 
@@ -85,7 +86,7 @@ def _rows(table: Table, model: Model, only: str | None, as_numbers: bool) -> tup
                     continue
                 rows = pa.RecordBatch.from_arrays([*cells.columns, *added.take(len(cells)).columns], schema=schema)
                 checkpoint("Exporting", (done := done + len(rows)) / table.n_rows)
-                yield rows if only is None else rows.filter(pc.equal(rows["iec_partition"], only))
+                yield rows if only is None else rows.filter(pc.equal(rows[PARTITION_COLUMN], only))
         if done != table.n_rows:
             raise _changed()
 
@@ -160,15 +161,21 @@ def _conformed(
             column = pa.repeat(file_level, len(cells))
         elif column is None:
             column = pa.nulls(len(cells))
-        elif (
-            not typed and variable.form == "number" and not style.unit and (style != PLAIN or field.type != pa.string())
-        ):
-            values = parse(column, Parser("number", style)).values
-            numbers = pa.array(values, mask=np.isnan(values))
-            if field.type == pa.string():  # Digits alone need no respelling, and may have more than a float holds.
-                numbers = pc.if_else(pc.utf8_is_digit(column), column, pc.coalesce(as_text(numbers), column))
-            column = numbers
         elif not typed:
-            column = pc.if_else(pc.equal(column, ""), None, column)
+            column = _plainly(column, style if variable.form == "number" else PLAIN, field.type == pa.string())
         columns.append(as_text(column) if field.type == pa.string() else column.cast(field.type))
     return pa.RecordBatch.from_arrays(columns, schema=schema)
+
+
+def _plainly(cells: pa.Array, style: NumberStyle, stays_text: bool) -> pa.Array:
+    """Cells of text with their numbers written plainly, or as numbers. Units and unreadable cells are kept."""
+    cells = pc.if_else(pc.equal(cells, ""), None, cells)
+    if stays_text and (style == PLAIN or (style.unit and style.decimal == ".")):
+        return cells
+    values = parse(cells, Parser("number", style)).values
+    numbers = pa.array(values, mask=np.isnan(values))
+    if not stays_text:
+        return numbers
+    plain = pc.replace_substring(pc.replace_substring(cells, ".", ""), ",", ".") if style.unit else as_text(numbers)
+    # Digits alone need no respelling, and may be more than a float holds.
+    return pc.if_else(pc.or_(pc.utf8_is_digit(cells), numbers.is_null()), cells, plain)

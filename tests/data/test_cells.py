@@ -63,6 +63,27 @@ def test_dates_that_could_be_either_way_round_are_named_and_can_be_settled():
     assert column(load_cells(cells, dates="mdy"), "a")[0] == pd.Timestamp("2024-01-02").timestamp()
 
 
+@pytest.mark.parametrize(("cells", "values"), [(["850", "1.200"], [850, 1200]), (["1.250", "2.000"], [1.25, 2])])
+def test_a_point_between_semicolons_that_could_be_either_is_named(cells, values):
+    table = load_cells(cells, ";")
+    assert_array_equal(column(table, "a"), values)
+    assert any("a point could be read the other way" in note for note in table.report.notes)
+
+
+def test_one_file_can_settle_anothers_decimal_mark():
+    texts = {"one.csv": "a;b\n0,5;1\n", "two.csv": "a;b\n1.100;2\n", "three.csv": "a,b\n1.100,2\n"}
+    assert_array_equal(
+        column(iec_tui.load([written(text, name) for name, text in texts.items()]), "a"), [0.5, 1100, 1.1]
+    )
+
+
+@pytest.mark.parametrize("odd", ["1.2k", "50%"])
+def test_a_suffix_that_changes_the_size_is_not_dropped_from_just_some_cells(odd):
+    table = load_cells([*map(str, range(900, 930)), odd])
+    assert np.isnan(column(table, "a")[-1])
+    assert any(f"unreadable as numbers, now gaps: '{odd}'" in note for note in table.report.notes)
+
+
 def test_one_slip_does_not_turn_decimals_into_thousands(rng):
     cells = [f"{value:.3f}" for value in rng.uniform(1, 9, 180)]
     for table in (load_cells([*cells, '"3,5"'], ","), load_cells([*cells, "3,5"])):

@@ -108,3 +108,37 @@ def test_a_name_is_never_taken_as_a_pattern():
 def test_what_cannot_be_loaded_says_why(source, cause):
     with pytest.raises(IecError, match=cause):
         iec_tui.load(source)
+
+
+def test_short_decimals_in_float32_are_those_of_their_text_twin(rng):
+    decimals = np.array([float(f"{value:.6g}") for value in rng.normal(size=5000) * 10.0 ** rng.integers(-9, 6, 5000)])
+    assert_array_equal(column(iec_tui.load(decimals.astype(np.float32)), "x1"), decimals)
+    narrow = pd.DataFrame({"f": [0.7, 0.7, 0.1, np.nan, np.inf], "g": range(5)}, dtype=np.float32)
+    assert next(iter(iec_tui.describe(narrow, where="f = 0.7"))).sizes == (2, 2)
+    assert iec_tui.partition(narrow[:3], "f").names == ("0.1", "0.7")
+
+
+@pytest.mark.parametrize("length", ["Y", "Q", "M", "W", "D", "h", "min"])
+def test_periods_are_the_times_that_they_start(length):
+    periods = pd.Series(pd.to_datetime(["2024-05-17 10:30", None, "1960-02-29 00:00"])).dt.to_period(length)
+    starts = (periods.dt.start_time - pd.Timestamp(0)).dt.total_seconds()
+    array, key = pa.array(periods), b"ARROW:extension:"
+    unregistered = {key + b"name": b"pandas.period", key + b"metadata": array.type.__arrow_ext_serialize__()}
+    bare = pa.table([array.storage], schema=pa.schema([pa.field("p", pa.int64(), metadata=unregistered)]))
+    for source in (periods.to_frame("p"), bare):
+        assert_array_equal(column(iec_tui.load(source), "p"), starts)
+
+
+def test_intervals_and_vector_fields_load():
+    bins = pd.DataFrame({"bin": pd.cut([1, 5, np.nan], [0, 2, 9])})
+    assert column(iec_tui.load(bins), "bin") == ["(0, 2]", "(2, 9]", None]
+    assert list(iec_tui.load(np.zeros(3, [("m", "f8"), ("v", "f4", 2)])).variables) == ["m", "v_1", "v_2"]
+
+
+def test_a_saved_index_is_not_drawn_and_a_named_one_is_a_column(rng):
+    frame = pd.DataFrame({"a": rng.random(200), "b": rng.random(200), "g": ["x", "y"] * 100})
+    frame.sample(60, random_state=0).to_parquet("some.parquet")
+    frame.sample(60, random_state=0).to_csv("some.csv")
+    for source in ("some.parquet", "some.csv"):
+        assert [variable.name for variable in iec_tui.load(source).drawn] == ["a", "b"]
+    assert iec_tui.partition(frame.set_index("g"), "g").names == ("x", "y")

@@ -39,6 +39,8 @@ TWINS = {
     "empty rows and columns": CLEAN.replace("\n", ",,\n,,,,\n\n"),
     "rows that end in a delimiter": "size,mass,colour\n" + ROWS.replace("\n", ",\n"),
     "totals": CLEAN + "11,110,Total\n",
+    "a total above the rows": "size,mass,colour\n11,110,Total\n" + ROWS,
+    "a block of statistics": CLEAN + "\n4,4,N\n2.75,27.5,Mean\n1.04,17.1,Std. dev.\n",
     "a footer": CLEAN + "\n(4 rows)\n",
     "the header again": CLEAN.replace("4,20", "size,mass,colour\n4,20"),
     "spaces and quotes": CLEAN.replace(",red", ', "red"').replace("mass", '"mass" '),
@@ -60,6 +62,19 @@ def test_a_file_opens_as_its_clean_twin(name):
     [
         (ROWS, ["x1", "x2", "x3"], 4),
         ("x y\n120 340\n515 208\n333 471\n", ["x", "y"], 3),
+        ("Time (s)  Top speed  n\n0.0       5.1        2\n0.5       5.3        1\n", ["Time (s)", "Top speed", "n"], 2),
+        ("t (s) U [V]\n0.0 5.1\n0.5 5.3\n", ["t (s)", "U [V]"], 2),
+        ("Measured in the lab\n0.0 5.1\n0.5 5.3\n", ["x1", "x2"], 2),
+        (
+            ",Before,,After,\nid,a,b,a,b\nP,1,2,3,4\nQ,2,3,4,1\n",
+            ["id", "Before a", "Before b", "After a", "After b"],
+            2,
+        ),
+        ("A,A,B,B\nx,y,x,y\n1,2,3,4\n2,3,4,1\n", ["A x", "A y", "B x", "B y"], 2),
+        ("s,a,b\nP,1,5\nQ,2,6\nR,3,7\nS,4,9\n,10,27\n", ["s", "a", "b"], 4),
+        ("s,a,b\nP,1,5\nQ,2,6\nR,3,7\nS,4,9\n,10,8\n", ["s", "a", "b"], 5),
+        ("name,a\nAda,1\nBo,2\nMin,7\nMax,3\n", ["name", "a"], 4),
+        ("name,a\nAda,1\nBo,2\nMax,3\nTotal,6\n", ["name", "a"], 3),
         ("a b c\n1 2 3\n4 5 6\n7 8 9\n", ["a", "b", "c"], 3),
         (",site,conc\n0,Oslo,<LOD\n1,Rome,0.37\n2,Rome,0.74\n3,Rome,1.1\n", ["x1", "site", "conc"], 4),
         (",speed,mass\ns,m/s,kg\n1,2,3\n4,5,6\n", ["x1", "speed", "mass"], 2),
@@ -199,3 +214,12 @@ def test_mangled_files_are_read_or_refused_but_never_crash(rng):
         except IecError:
             outcomes.add("refused")
     assert {True, "refused"} <= outcomes
+
+
+@pytest.mark.parametrize("align", "<>")
+def test_a_blank_in_aligned_text_is_a_gap_in_its_own_column(align):
+    rows = [("town", "a", "b"), ("Oslo", 1.25, 100), ("Rome", "", 7), ("New York", 3, 20), ("Lima", 10.5, 300)]
+    lines = ["".join(f"{cell:{align}10}" for cell in row) for row in [*rows, rows[1], rows[4]]]
+    table = iec_tui.load(written("\n".join(lines) + "\n"))
+    assert column(table, "town")[:3] == ["Oslo", "Rome", "New York"]
+    assert_array_equal([column(table, name)[:3] for name in "ab"], [[1.25, np.nan, 3], [100, 7, 20]])

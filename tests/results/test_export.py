@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pyarrow.parquet as pq
 import pytest
 from numpy.testing import assert_allclose
@@ -109,6 +110,51 @@ def test_parquet_keeps_leading_zeros_that_come_late(large):
     source = written("zip,a,b\n" + "".join(f"{row:05},{row % 7},{row % 11}\n" for row in range(14_000, 9990, -1)))
     iec_tui.export(explored(source), "rows.parquet")
     assert pd.read_parquet("rows.parquet")["zip"].iloc[-1] == "09991"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "-log p,cost,cold,type\n1,-$2.50,-9 °C,+/+\n2,$1.00,4 °C,-/-\n4,-$7.25,-1 °C,+/+\n3,$0.50,2 °C,-/-\n",
+        "mass;cost;type\n1.100 kg;0,125 €;A\n950 kg;2,5 €;B\n2.300 kg;-1,75 €;A\n",
+    ],
+)
+def test_an_export_reads_back_as_its_source(text):
+    run = explored(written(text), label="type")
+    iec_tui.export(run, "model.json")
+    iec_tui.export(run, "rows.csv")
+    iec_tui.apply("model.json", "rows.csv", "again.csv")
+    again = pd.read_csv("again.csv")
+    assert "'" not in "".join(again["cost"])
+    assert again["iec_partition"].equals(again["iec_partition_2"])
+    assert_allclose(again[["iec_x", "iec_y"]], again[["iec_x_2", "iec_y_2"]], atol=1e-6)
+
+
+def test_a_frame_or_array_is_exported_as_it_was_loaded(frame):
+    values, first = frame[["a", "b"]].to_numpy(copy=True), frame["a"][0]
+    runs = explored(frame), explored(values)
+    frame.sort_values("b", inplace=True)
+    values *= 100
+    for place, run in enumerate(runs):
+        iec_tui.export(run, f"{place}.parquet")
+        assert pd.read_parquet(f"{place}.parquet").iloc[0, 0] == first
+
+
+def test_categories_of_any_library_go_to_parquet(frame):
+    pl.from_pandas(frame).cast({"group": pl.Categorical}).write_ipc("table.arrow")
+    for source in ("table.arrow", pl.read_ipc("table.arrow"), frame.assign(bin=pd.cut(frame["a"], 3))):
+        iec_tui.export(explored(source), "rows.parquet", overwrite=True)
+        assert pd.read_parquet("rows.parquet")["group"].tolist() == frame["group"].tolist()
+
+
+def test_a_name_stands_for_its_partition_and_one_cut_for_a_list(frame):
+    run = explored(frame, label="group")
+    assert run.rename("red", "warm").names.count("warm") == 1
+    run.drill("warm")
+    assert run.table.n_rows == (frame["group"] == "red").sum()
+    assert {iec_tui.partition(frame, cuts=("a", cut)).names for cut in (40, "40", [40])} == {("a < 40", "a >= 40")}
+    with pytest.raises(IecError, match="no results to export"):
+        iec_tui.export(run.table, "rows.csv")
 
 
 def test_parquet_keeps_its_types_and_several_files_keep_their_names(frame):

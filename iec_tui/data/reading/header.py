@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from itertools import pairwise, takewhile
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate, pairwise, takewhile
 
 from iec_tui.data.reading.records import Record
 from iec_tui.data.reading.spellings import looks_like_unit, looks_like_value, looks_missing, value_kind
@@ -40,6 +40,26 @@ def find_header(
     below = [record for record in plain if record.line > header.line]
     units = takewhile(lambda record: _is_units(record, valued), below[: min(2, len(below) - 1)])
     return header, below[len(list(units)) :]
+
+
+def two_tiers(header: Record, records: Sequence[Record], first_line: int, width: int) -> tuple[Record, Record] | None:
+    """A line of group names and the line below it, one of them `header`, if only together do they name each column."""
+
+    def repeats(names: Sequence[str]) -> bool:
+        return len(set(names[1:width])) < len(names[1:width])
+
+    for groups, members in pairwise(record for record in records if record.line < first_line):
+        if header in (groups, members) and len(groups.cells) == len(members.cells) == width and members.filled > 2:
+            is_ragged = repeats(groups.cells) or not all(groups.cells[1:])
+            if is_ragged and repeats(members.cells) and not repeats(joined_names(groups, members)):
+                return groups, members
+    return None
+
+
+def joined_names(groups: Record, members: Record) -> list[str]:
+    """A merged cell is saved in its first column only, so a group runs on until the next."""
+    spans: Iterator[str] = accumulate(groups.cells, lambda before, name: name or before)
+    return [f"{span} {name}".strip() if name else own for own, span, name in zip(groups.cells, spans, members.cells)]
 
 
 def uncommented(record: Record, width: int) -> list[str]:

@@ -16,7 +16,7 @@ from iec_tui.data.reading.batch import Source, distinct_names
 from iec_tui.data.reading.convert import Findings, convert, regrouped
 from iec_tui.data.reading.inputs import Input, explained, open_source
 from iec_tui.data.reading.options import Reading
-from iec_tui.data.reading.plan import Plan, Tally, date_order_of, plan_for
+from iec_tui.data.reading.plan import Plan, Tally, date_order_of, decimal_mark_of, plan_for
 from iec_tui.data.reading.report import Report, report_on
 from iec_tui.data.store import Block, MemoryBlock, Pack, write_block
 from iec_tui.errors import IecError, unknown
@@ -130,7 +130,7 @@ def _agreed(plans: Sequence[Plan], tallies: Sequence[Mapping[str, Tally]]) -> li
             met = tallies[place].get(name) if tallies else None
             if parser.form != "number" or (met.readable if met else any(plan.seen.get(name, ()))):
                 forms[name].add(parser.form)
-    agreed, order = [], date_order_of(plans, sure=True)
+    agreed, decimal, dates = [], decimal_mark_of(plans, sure=True), date_order_of(plans, sure=True)
     for plan in plans:
         differing = [name for name, parser in plan.parsers.items() if forms[name] - {parser.form}]
         empty = {
@@ -138,7 +138,7 @@ def _agreed(plans: Sequence[Plan], tallies: Sequence[Mapping[str, Tally]]) -> li
             for name in differing
             if len(forms[name]) == 1 and "string" not in forms[name]
         }
-        plan = plan.with_usual_dates(order).as_strings(name for name in differing if name not in empty)
+        plan = plan.following(decimal, dates).as_strings(name for name in differing if name not in empty)
         agreed.append(replace(plan, parsers={**plan.parsers, **empty}))
     return agreed
 

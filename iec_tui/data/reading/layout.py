@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from iec_tui.data.reading.header import find_header, uncommented, valued_columns
+from iec_tui.data.reading.header import find_header, joined_names, two_tiers, uncommented, valued_columns
 from iec_tui.data.reading.options import MAX_COLUMNS
 from iec_tui.data.reading.records import HEAD_LINES, Record, usual_width
 from iec_tui.data.reading.spellings import looks_like_number
@@ -19,7 +19,7 @@ class Layout:
     notes: tuple[str, ...] = ()
 
 
-def find_layout(head: Sequence[Record], header_line: int | None) -> Layout:
+def find_layout(head: Sequence[Record], header_line: int | None, is_spaced: bool = False) -> Layout:
     """`header_line` is the user's word on where the names are: 0 for nowhere, None to find out."""
     records = [record for record in head if record.filled]
     plain = [record for record in records if not record.is_comment] or records
@@ -31,6 +31,8 @@ def find_layout(head: Sequence[Record], header_line: int | None) -> Layout:
     valued = valued_columns(plain, width)
     if header_line is None:
         header, body = find_header(records, plain, width, valued)
+        if is_spaced and header and len(uncommented(header, width)) > max((len(r.cells) for r in body), default=width):
+            header = None  # A title, or names with spaces in them: which word goes with which column is unknown.
     else:
         header = next((record for record in records if record.line == header_line), None)
         if header_line and not header:
@@ -41,8 +43,11 @@ def find_layout(head: Sequence[Record], header_line: int | None) -> Layout:
         later = [record for record in records if record.line > header.line and len(record.cells) == width]
         first_line = later[0].line if later and later[0].is_comment else first_line  # A name such as "#1 seed".
 
-    notes = []
-    if skipped := [record.line for record in records if record.line < first_line and record is not header]:
+    notes, name_lines = [], [header]
+    if header and header_line is None and (tiers := two_tiers(header, records, first_line, width)):
+        name_lines, header = [*tiers], Record(header.line, joined_names(*tiers))
+        notes.append(f"the names join lines {tiers[0].line} and {tiers[1].line}")
+    if skipped := [record.line for record in records if record.line < first_line and record not in name_lines]:
         span = f"line {skipped[0]}" if len(skipped) == 1 else f"lines {skipped[0]} to {skipped[-1]}"
         notes.append(f"left out {counted(len(skipped), 'line')} of titles, units or comments above the rows ({span})")
     if header is None:

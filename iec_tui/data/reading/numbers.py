@@ -6,14 +6,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from iec_tui.arrays import Floats
 from iec_tui.data.reading.spellings import UNIT
 
 _CURRENCY = "$€£¥"
 _PLAIN = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
+# These change a number's size, so "950" cannot share a column with "1.2k", nor "0.5" with "50%".
+_MULTIPLES = ("%", "‰", "k", "K", "m", "M", "G", "T", "B", "bn", "mn", "Mio", "Mrd", "Tsd")
 _AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+# By a float32's exponent bits: the largest power of ten whose steps it can still tell apart.
+_DECIMAL_STEPS = 10.0 ** np.clip(np.floor((150 - np.arange(256)) * np.log10(2)), 0, 22)
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,8 @@ class NumberStyle:
                 return cells.cast(pa.float64())
         if self.unit:
             unit = re.escape(self.unit)
+            if self.unit in _MULTIPLES:
+                cells = pc.if_else(pc.match_substring_regex(cells, rf"{unit}$|^0([.,]0*)?$"), cells, None)
             cells = pc.replace_substring_regex(
                 cells, rf"\s*{unit}\s*" if self.unit in _CURRENCY else rf"\s*{unit}$", ""
             )
@@ -57,6 +65,21 @@ class NumberStyle:
 PLAIN = NumberStyle()
 
 
+def widened(narrow: Floats) -> Floats:
+    """float32 as float64. Short decimals become what was meant, 0.7 and not 0.69999999, so that `x >= 0.7` holds."""
+
+    def rounded(values: Floats) -> tuple[Floats, np.ndarray]:
+        steps = _DECIMAL_STEPS[values.view(np.uint32) >> 23 & 255]
+        decimals = np.rint(values * steps) / steps
+        return decimals, decimals.astype(np.float32) == values
+
+    with np.errstate(invalid="ignore"):  # Raised by signalling NaNs.
+        if not (rounded(narrow[:64])[1] | np.isnan(narrow[:64])).all():
+            return narrow.astype(np.float64)
+        decimals, fits = rounded(narrow)
+        return np.where(fits, decimals, narrow)
+
+
 def decimal_mark(cells: Iterable[str]) -> str | None:
     """The decimal mark shown by cells that can be read only one way, if most of them agree."""
     marks: Counter[str] = Counter()
@@ -72,21 +95,19 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     return marks.most_common(1)[0][0]
 
 
-def is_ambiguous(style: NumberStyle, cells: Sequence[str]) -> bool:
-    """Whether every comma here could equally be a decimal mark or a thousands separator."""
+def is_ambiguous(cells: Sequence[str]) -> bool:
+    """Whether these have marks, each of which could equally be a decimal mark or a thousands separator."""
     marked = [cell for cell in cells if not cell.lstrip("-+").isdigit()]
-    return (style.grouped or style.decimal == ",") and all(_AMBIGUOUS.fullmatch(cell) for cell in marked)
+    return bool(marked) and all(_AMBIGUOUS.fullmatch(cell) for cell in marked)
 
 
 def number_styles(cells: Sequence[str], marks: str, mark_is_known: bool) -> Iterator[NumberStyle]:
     """Styles to try, likeliest first. `marks` are the decimal marks allowed, likeliest first."""
-    plain = [NumberStyle(mark) for mark in marks]
-    grouped = [NumberStyle(mark, grouped=True) for mark in marks]
-    styles = [style for pair in zip(plain, grouped) for style in pair] if mark_is_known else plain + grouped
+    styles = [NumberStyle(mark, grouped) for mark in marks for grouped in (False, True)]
     if marks == ",." and not mark_is_known:
-        styles = [PLAIN, *styles]
-    elif not mark_is_known:
-        styles.sort(key=lambda style: style.decimal != marks[0])
+        # Whoever writes 850 beside 1.200 means thousands: with fixed decimals it would be 850.000.
+        digits = max((len(cell) for cell in cells if cell.isdigit()), default=0)
+        styles.sort(key=lambda style: (style.grouped != (digits in (2, 3) and is_ambiguous(cells)), style != PLAIN))
     yield from styles
     if unit := _unit(cells):
         yield from (NumberStyle(style.decimal, style.grouped, unit) for style in styles)

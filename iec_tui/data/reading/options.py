@@ -8,6 +8,7 @@ MAX_LINE_BYTES = 2**23
 MAX_LEVELS = 10_000  # A string column with more is text.
 
 Kind = Literal["number", "category", "time", "text"]
+DecimalMark = Literal[".", ","]
 DateOrder = Literal["dmy", "mdy"]
 
 
@@ -17,13 +18,13 @@ class Reading:
 
     delimiter: str | None = None  # One character; a space stands for runs of spaces.
     header: int | None = None  # The line with the names, from 1; 0 for none.
-    decimal: Literal[".", ","] | None = None
+    decimal: DecimalMark | None = None
     dates: DateOrder | None = None
     encoding: str | None = None
     sheet: str | None = None  # A name, or a number from 1.
     missing: tuple[str, ...] = ()  # Codes for a gap: "-200" in every column, or "COLUMN=-200" in one.
     # For when the cells could be read either way: as a model's own data was, or as other columns are.
-    usual_decimal: Literal[".", ","] | None = None
+    usual_decimal: DecimalMark | None = None
     usual_dates: DateOrder | None = None
     kinds: tuple[tuple[str, Kind], ...] = ()
 

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from iec_tui.arrays import Floats
 from iec_tui.data.chunk import Form, key_of
-from iec_tui.data.reading.numbers import PLAIN, NumberStyle, is_ambiguous, number_styles
+from iec_tui.data.reading.numbers import PLAIN, NumberStyle, is_ambiguous, number_styles, widened
 from iec_tui.data.reading.options import MAX_LEVELS, Kind, Reading
 from iec_tui.data.reading.spellings import MISSING_STRINGS, MISSING_VALUES, looks_missing
 from iec_tui.data.reading.times import TimeStyle, time_styles
@@ -88,8 +88,9 @@ def choose_parser(
     too_long = merges and all(cell.isdigit() and len(cell) > 15 for cell in good)
     if wanted != "number" and (too_long or (wanted == "category" and (padded or merges))):
         return string_parser(seen, codes)  # Codes, which a number would respell or merge.
-    either = not mark_is_known and is_ambiguous(best, good)
-    doubt = f"a comma could be read the other way (--decimal {'.' if best.decimal == ',' else ','})" if either else ""
+    either = not mark_is_known and (best != PLAIN or marks[0] == ",") and is_ambiguous(good)
+    mark = "comma" if (best.decimal == ",") != best.grouped else "point"
+    doubt = f"a {mark} could be read the other way (--decimal {'.' if best.decimal == ',' else ','})" if either else ""
     return Parser("number", best, codes=codes, doubt=doubt, whole=all(cell.lstrip("+-").isdigit() for cell in good))
 
 
@@ -125,7 +126,7 @@ def parse(cells: pa.Array, parser: Parser) -> Parsed:
         parsed = Parsed(_seconds_or_numbers(cells))
     if parser.codes and parser.form == "number":
         codes = PLAIN.read(pa.array([code.replace(",", ".") for code in parser.codes])).drop_null().to_numpy()
-        narrow = codes.astype(np.float32) if pa.types.is_float32(cells.type) else codes
+        narrow = [*codes, *codes.astype(np.float32)] if pa.types.is_float32(cells.type) else codes
         return replace(parsed, values=np.where(np.isin(parsed.values, narrow), np.nan, parsed.values))
     return parsed
 
@@ -149,6 +150,8 @@ def _seconds_or_numbers(cells: pa.Array) -> Floats:
         return _seconds_or_numbers(ticks) / _PER_SECOND[unit]
     if pa.types.is_decimal(cells.type):
         cells = cells.cast(pa.string())  # Arrow's direct cast is not correctly rounded.
+    if pa.types.is_float32(cells.type):
+        return widened(cells.to_numpy(zero_copy_only=False))
     return cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
 
 

@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from iec_tui.data.chunk import Form
 from iec_tui.data.reading.batch import Source
-from iec_tui.data.reading.numbers import PLAIN, decimal_mark
-from iec_tui.data.reading.options import MAX_LEVELS, DateOrder, Kind, Reading
+from iec_tui.data.reading.numbers import PLAIN, NumberStyle, decimal_mark
+from iec_tui.data.reading.options import MAX_LEVELS, DateOrder, DecimalMark, Kind, Reading
 from iec_tui.data.reading.parsers import (
     EXAMPLES,
     Parsed,
@@ -53,12 +53,14 @@ class Plan:
     seen: Mapping[str, Sequence[str]]  # Some cells of each column that arrives as text.
     reading: Reading
     marks: str
+    delimiter: str
 
     def choose(self, names: Iterable[str]) -> "Plan":
         """This plan with `names` decided afresh from the cells seen."""
         cells = [cell for cells in self.seen.values() for cell in cells[-100:]]
         shown = self.reading.decimal or (self.marks if len(self.marks) == 1 else decimal_mark(cells))
-        shown = shown or self.reading.usual_decimal
+        if not shown and self.reading.usual_decimal != self.delimiter:
+            shown = self.reading.usual_decimal
         marks = self.reading.decimal or {".": ".,", ",": ",.", None: self.marks}[shown]
         wanted: dict[str, Kind] = dict(self.reading.kinds)
         chosen = {
@@ -67,12 +69,13 @@ class Plan:
         }
         return replace(self, parsers={**self.parsers, **chosen})
 
-    def with_usual_dates(self, order: DateOrder | None) -> "Plan":
-        """This plan with the dates that could be either way round taken in `order`."""
-        doubted = [name for name, parser in self.parsers.items() if parser.form == "time" and parser.doubt]
-        if not (order and doubted):
+    def following(self, decimal: DecimalMark | None, dates: DateOrder | None) -> "Plan":
+        """This plan with the cells that could be read either way read in this one."""
+        doubted = [name for name, parser in self.parsers.items() if parser.doubt]
+        if not doubted or not (decimal or dates):
             return self
-        return replace(self, reading=replace(self.reading, usual_dates=order)).choose(doubted)
+        decimal, dates = decimal or self.reading.usual_decimal, dates or self.reading.usual_dates
+        return replace(self, reading=replace(self.reading, usual_decimal=decimal, usual_dates=dates)).choose(doubted)
 
     def as_strings(self, names: Iterable[str]) -> "Plan":
         strings = {name: string_parser(self.seen.get(name, ()), self.reading.missing_in(name)) for name in names}
@@ -101,11 +104,21 @@ class Plan:
         return essence(self) == essence(other)
 
 
-def date_order_of(plans: Iterable[Plan], sure: bool = False) -> DateOrder | None:
+def date_order_of(plans: Sequence[Plan], sure: bool = False) -> DateOrder | None:
     """The order of day and month, if the columns that have one agree. `sure` skips those that could be either."""
-    parsers = [parser for plan in plans for parser in plan.parsers.values() if not (sure and parser.doubt)]
-    orders = {parser.style.order for parser in parsers if isinstance(parser.style, TimeStyle)} - {None}
+    orders = {style.order for style in _styles(plans, sure) if isinstance(style, TimeStyle)} - {None}
     return orders.pop() if len(orders) == 1 else None
+
+
+def decimal_mark_of(plans: Sequence[Plan], sure: bool = False) -> DecimalMark | None:
+    """Likewise for the decimal mark, among the columns that are not written plainly."""
+    styles = [style for style in _styles(plans, sure) if isinstance(style, NumberStyle)]
+    marks = {style.decimal for style in styles if style.grouped or style.decimal == ","}
+    return "," if marks == {","} else "." if marks == {"."} else None
+
+
+def _styles(plans: Sequence[Plan], sure: bool) -> list[NumberStyle | TimeStyle]:
+    return [parser.style for plan in plans for parser in plan.parsers.values() if not (sure and parser.doubt)]
 
 
 def _would_merge(integers: pa.Array) -> bool:
@@ -118,7 +131,7 @@ def _would_merge(integers: pa.Array) -> bool:
 def plan_for(source: Source, reading: Reading) -> Plan:
     first = next((cells for work in source.batches() if len(cells := work().cells)), None)
     if first is None:
-        return Plan(dict.fromkeys(source.names, Parser("number")), {}, reading, source.marks)
+        return Plan(dict.fromkeys(source.names, Parser("number")), {}, reading, source.marks, source.delimiter)
     step = max(1, len(first) // max(min(1000, HEAD_CELLS // first.num_columns), 20))
     wanted, parsers, seen = dict(reading.kinds), {}, {}
     for name, cells in zip(first.schema.names, first.columns):
@@ -128,4 +141,4 @@ def plan_for(source: Source, reading: Reading) -> Plan:
         parsers[name] = Parser(form, PLAIN, codes=reading.missing_in(name))
         if not source.typed or (form == "string" and wanted.get(name) in ("number", "time")):
             seen[name] = pc.utf8_trim_whitespace(as_text(cells)[::step]).drop_null().to_pylist()
-    return Plan(parsers, seen, reading, source.marks).choose(seen)
+    return Plan(parsers, seen, reading, source.marks, source.delimiter).choose(seen)

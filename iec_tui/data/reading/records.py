@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from iec_tui.data.reading.options import MAX_LINE_BYTES
+from iec_tui.data.reading.spacing import Spacing
 from iec_tui.data.reading.spellings import looks_like_time, looks_like_value
 
 DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "pipes", ",": "commas", " ": "spaces"}  # Ties go to the first.
@@ -30,13 +31,15 @@ class Record:
         return first.startswith(COMMENT_MARKS) and not re.fullmatch(r"#(N/A|[A-Z/0]+[!?]|[0-9a-fA-F]{6}|\d+)", first)
 
 
-def split(lines: Sequence[str], delimiter: str, first_line: int = 1) -> Iterator[Record]:
+def split(
+    lines: Sequence[str], delimiter: str, first_line: int = 1, spacing: Spacing | None = None
+) -> Iterator[Record]:
     """Records with their cells trimmed. A stray quote stays text instead of swallowing the lines after it."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
     place = 0
     while place < len(lines):
         line, used = lines[place], 1
-        cells = line.split(None if delimiter == " " else delimiter)
+        cells = spacing.cells(line) if spacing else line.split(None if delimiter == " " else delimiter)
         if '"' in line:
             following = (_spaced(lines[later], delimiter) + "\n" for later in range(place, len(lines)))
             reader = csv.reader(following, delimiter=delimiter, skipinitialspace=True, strict=True)

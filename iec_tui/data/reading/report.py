@@ -9,8 +9,8 @@ from iec_tui.data.reading.batch import Source
 from iec_tui.data.reading.convert import Findings
 from iec_tui.data.reading.inputs import Input
 from iec_tui.data.reading.numbers import PLAIN, NumberStyle
-from iec_tui.data.reading.options import DateOrder
-from iec_tui.data.reading.plan import Plan, Tally, date_order_of
+from iec_tui.data.reading.options import DateOrder, DecimalMark
+from iec_tui.data.reading.plan import Plan, Tally, date_order_of, decimal_mark_of
 from iec_tui.data.reading.spellings import looks_like_number
 from iec_tui.display import counted, listed
 
@@ -20,6 +20,7 @@ class ColumnReport:
     levels: tuple[str, ...] | None  # Of a string column, in order; None when there are too many.
     unreadable: int
     unnamed: bool
+    is_row_names: bool  # First and unnamed, before named ones, as pandas and R save their index.
     padded_width: int  # 5 for whole numbers written as 00501, 1 for +49, and 0 for plain ones.
     styles: tuple[NumberStyle, ...]  # How its numbers are written in each input.
 
@@ -28,6 +29,7 @@ class ColumnReport:
 class Report:
     columns: dict[str, ColumnReport]
     notes: tuple[str, ...]
+    decimal_mark: DecimalMark | None
     date_order: DateOrder | None
 
 
@@ -46,17 +48,20 @@ def report_on(
             noted[note].append(given.name)
     notes = [note if len(names) == len(inputs) else f"{listed(names, 2)}: {note}" for note, names in noted.items()]
     unnamed = frozenset().union(*(source.unnamed for source in sources))
+    firsts = [(source.names[:2], source.unnamed) for source in sources if len(source.names) > 1]
+    row_names = {first for (first, second), blank in firsts if first in blank and second not in blank}
     columns = {
         name: ColumnReport(
             None if tally.levels is None else tuple(sorted(tally.levels)),
             tally.unreadable,
             name in unnamed,
+            name in row_names,
             tally.padded_width,
             tuple(_number_style(plan, name) for plan in plans),
         )
         for name, tally in totals.items()
     }
-    return Report(columns, (*notes, *_near_levels(columns)), date_order_of(plans))
+    return Report(columns, (*notes, *_near_levels(columns)), decimal_mark_of(plans), date_order_of(plans))
 
 
 def _number_style(plan: Plan, name: str) -> NumberStyle:

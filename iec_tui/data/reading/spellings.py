@@ -10,6 +10,9 @@ MISSING_VALUES = (
     *("#n/a", "#na", "<na>", "?", "\\n", "-", "--", "---", "–", "—", ".", "..", "..."),
 )
 
+PARTITION_COLUMN = "iec_partition"  # By which an export of ours is known.
+WOULD_RUN = r"\s*[=@]|\s*[-+].|[\t\r]"  # How a cell starts if a spreadsheet takes it for a formula.
+
 UNIT = r"[$€£¥]|%|‰|°[CF]?|[A-Za-zµμΩ][A-Za-z0-9²³/]{0,5}"
 _NUMBER_LIKE = re.compile(
     r"[-+−(]?[$€£¥]? ?[-+−]?(\d+([.,'’]\d+| \d{3})*[.,]?|[.,]\d+)([eEdD][-+]?\d+)? ?[%€)-]?|[-+]?inf(inity)?", re.I

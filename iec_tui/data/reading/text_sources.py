@@ -15,8 +15,11 @@ from iec_tui.data.reading.batch import Batch, Oddities, distinct_names
 from iec_tui.data.reading.layout import find_layout
 from iec_tui.data.reading.options import MAX_COLUMNS, Reading
 from iec_tui.data.reading.records import DELIMITERS, HEAD_LINES, Record, find_delimiter, split
-from iec_tui.data.reading.rows import EMPTY, TOTALS, fit_rows
+from iec_tui.data.reading.rows import EMPTY, fit_rows
+from iec_tui.data.reading.spacing import spacing_of
+from iec_tui.data.reading.spellings import PARTITION_COLUMN, WOULD_RUN
 from iec_tui.data.reading.stream import Lines, blocks_of_lines, is_large
+from iec_tui.data.reading.totals import may_sum_up
 from iec_tui.display import exact, listed
 from iec_tui.errors import IecError, unknown
 
@@ -30,8 +33,12 @@ class Delimited:
         self.path, self.encoding = path, reading.encoding
         head, encoding = self._head()
         self.delimiter = reading.delimiter or find_delimiter(head)
-        self.layout = find_layout(list(split(head, self.delimiter)), reading.header)
-        self.names, self.unnamed, renamed = distinct_names(self.layout.header)
+        self.spacing = spacing_of(head) if self.delimiter == " " else None
+        records = list(split(head, self.delimiter, spacing=self.spacing))
+        self.layout = find_layout(records, reading.header, is_spaced=self.delimiter == " ")
+        self.is_export = PARTITION_COLUMN in self.layout.header
+        header = _rearmed(pa.array(self.layout.header)).to_pylist() if self.is_export else self.layout.header
+        self.names, self.unnamed, renamed = distinct_names(header)
         self.marks, self.is_large = ",." if self.delimiter == ";" else ".,", is_large(path)
         notes = [f"read as {_ENCODING_NAMES[encoding]}"] if encoding in _ENCODING_NAMES else []
         if self.delimiter != "," and len(self.names) > 1:
@@ -61,9 +68,12 @@ class Delimited:
         text = parts[skipped] if len(parts) > skipped else ""
         unfinished = bool(text) and not text.endswith("\n")
         if regular := self._regular(text, lines.line_ends - skipped + unfinished, lines.is_last):
-            return Batch(regular[0], lines.share, regular[1])
-        records = split(text.split("\n"), self.delimiter, lines.first_line + skipped)
-        cells, oddities = fit_rows(records, self.layout, self.names, lines.is_last, unfinished)
+            cells, oddities = regular
+        else:
+            records = split(text.split("\n"), self.delimiter, lines.first_line + skipped, self.spacing)
+            cells, oddities = fit_rows(records, self.layout, self.names, lines.is_last, unfinished)
+        if self.is_export:
+            cells = pa.record_batch([*map(_rearmed, cells.columns)], cells.schema.names)
         return Batch(cells, lines.share, oddities)
 
     def _regular(self, text: str, n_lines: int, at_end: bool) -> tuple[pa.RecordBatch, Oddities] | None:
@@ -71,8 +81,6 @@ class Delimited:
         if self.delimiter == " " or not self.delimiter.isascii() or len(self.names) == 1:
             return None
         if '"' in text and (f'{self.delimiter} "' in text or '\\"' in text or text.count('"') % 2):
-            return None
-        if at_end and TOTALS.search(text[text.rfind("\n", 0, -1) + 1 :]):
             return None
         data = text.encode()
         try:
@@ -87,6 +95,8 @@ class Delimited:
         if table.num_rows != n_lines:
             return None
         [cells], oddities = table.combine_chunks().to_batches(), Oddities()
+        if at_end and any(may_sum_up([column[row].as_py() for column in cells.columns]) for row in (0, -1)):
+            return None
         first, last = pc.utf8_trim_whitespace(cells[0]), self.layout.header[-1]
         if pc.any(pc.starts_with(first, "#")).as_py() or (last and pc.any(pc.equal(cells[-1], last)).as_py()):
             return None  # Perhaps a comment, or the header again.
@@ -98,9 +108,16 @@ class Delimited:
         return cells, oddities
 
 
+def _rearmed(cells: pa.Array) -> pa.Array:
+    """Without the apostrophes that an export of ours puts before what a spreadsheet would run."""
+    if not pc.starts_with(cells, "'").true_count:
+        return cells
+    return pc.replace_substring_regex(cells, f"^'({WOULD_RUN})", r"\1")
+
+
 class Workbook:
     typed = is_large = False
-    marks = ".,"
+    marks, delimiter = ".,", ""
 
     def __init__(self, path: Path, reading: Reading) -> None:
         import python_calamine
@@ -151,7 +168,7 @@ class JsonLines:
     """Each batch has the keys that its own lines use, so a key may first appear late in the file."""
 
     typed = False
-    marks = "."
+    marks, delimiter = ".", ""
     unnamed: frozenset[str] = frozenset()
     notes: tuple[str, ...] = ()
 

@@ -32,7 +32,8 @@ class TimeStyle:
         return None if "%m" not in first or first.startswith("%Y") else "dmy" if first.startswith("%d") else "mdy"
 
     def notes(self) -> list[str]:
-        return [f"dates with the {'day' if self.order == 'dmy' else 'month'} first"] if self.order else []
+        notes = [f"dates with the {'day' if self.order == 'dmy' else 'month'} first"] if self.order else []
+        return notes + ["two-digit years taken as 1969 to 2068"] * any("%y" in form for form in self.formats)
 
 
 def time_styles(cells: Sequence[str], orders: Sequence[DateOrder]) -> Iterator[TimeStyle]:

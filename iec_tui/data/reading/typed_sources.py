@@ -1,5 +1,7 @@
 """Sources whose columns already have types: Parquet, Arrow, arrays and data frames."""
 
+import copy
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -8,6 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from iec_tui.data.reading.arrow_types import as_arrow, columns_of
 from iec_tui.data.reading.batch import Batch, distinct_names
 from iec_tui.data.reading.options import MAX_COLUMNS
 from iec_tui.errors import IecError
@@ -18,13 +21,13 @@ BATCH_CELLS = 2**20
 
 class Typed:
     typed = True
-    marks = ".,"
+    marks, delimiter = ".,", ""
 
     def __init__(self, names: Sequence[str], n_rows: int, read: Callable[[int], Iterable[Sequence[Any]]]) -> None:
         """`read(rows)` gives the columns of one batch after another, as anything that Arrow can convert."""
         if not 0 < len(names) <= MAX_COLUMNS:
             raise IecError(f"It has {len(names):,} columns", f"Give a table with 1 to {MAX_COLUMNS:,}")
-        given = ["" if name.startswith("__index_level_") else name for name in names]
+        given = ["index" if name.startswith("__index_level_") else name for name in names]  # As pandas would.
         self.names, self.unnamed, self.notes = distinct_names(given)
         self.is_large = n_rows * len(names) > SMALL_CELLS
         self._n_rows, self._read = n_rows, read
@@ -36,19 +39,7 @@ class Typed:
             yield partial(self._batch, columns, done / max(self._n_rows, 1))
 
     def _batch(self, columns: Sequence[Any], share: float) -> Batch:
-        return Batch(pa.RecordBatch.from_arrays([_arrow(column) for column in columns], list(self.names)), share)
-
-
-def _arrow(column: Any) -> pa.Array:
-    if isinstance(column, pa.Array):
-        return column.cast(pa.string()) if pa.types.is_string_view(column.type) else column  # Few kernels take views.
-    if isinstance(column, np.ndarray) and not column.dtype.isnative:
-        column = column.astype(column.dtype.newbyteorder())
-    try:
-        array = pa.array(column, from_pandas=True)
-    except (pa.ArrowException, OverflowError):  # Python objects of several types, which are text to us.
-        array = pa.array([None if cell is None or cell != cell else str(cell) for cell in column], pa.string())
-    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+        return Batch(pa.RecordBatch.from_arrays([as_arrow(column) for column in columns], list(self.names)), share)
 
 
 def parquet(path: Path) -> Typed:
@@ -58,7 +49,7 @@ def parquet(path: Path) -> Typed:
         return pyarrow.parquet.ParquetFile(pa.OSFile(bytes(path)), buffer_size=2**16, pre_buffer=False)
 
     def read(rows: int) -> Iterator[Sequence[pa.Array]]:
-        return (batch.columns for batch in opened().iter_batches(rows, use_threads=False))
+        return map(columns_of, opened().iter_batches(rows, use_threads=False))
 
     file = opened()
     return Typed(file.schema_arrow.names, file.metadata.num_rows, read)
@@ -80,7 +71,7 @@ def arrow_file(path: Path, is_stream: bool) -> Typed:
 
 
 def _sliced(batches: Iterable[pa.RecordBatch], rows: int) -> Iterator[Sequence[pa.Array]]:
-    return (batch.slice(start, rows).columns for batch in batches for start in range(0, len(batch), rows))
+    return (columns_of(batch.slice(start, rows)) for batch in batches for start in range(0, len(batch), rows))
 
 
 def array(values: np.ndarray) -> Typed:
@@ -88,7 +79,12 @@ def array(values: np.ndarray) -> Typed:
         values = np.ma.filled(values.astype(float), np.nan)
     values = np.asarray(values)
     if values.dtype.names and values.ndim == 1:
-        return _of_columns(values.dtype.names, [values[name] for name in values.dtype.names])
+        columns = {
+            name if values[name].ndim == 1 else f"{name}_{place}": part
+            for name in values.dtype.names
+            for place, part in enumerate(values[name].reshape(len(values), math.prod(values[name].shape[1:])).T, 1)
+        }
+        return _of_columns([*columns], [*columns.values()])
     if values.ndim not in (1, 2):
         what = (
             f"The array has {values.ndim} dimensions"
@@ -96,19 +92,31 @@ def array(values: np.ndarray) -> Typed:
             else f"A {type(values.item()).__name__} is no table"
         )
         raise IecError(what, "Give paths, a frame, or an array of rows by columns")
-    columns = list(values.T) if values.ndim == 2 else [values]
-    return _of_columns([""] * len(columns), columns)
+    unnamed = list(values.T) if values.ndim == 2 else [values]
+    return _of_columns([""] * len(unnamed), unnamed)
+
+
+def held(data: Any) -> Any:
+    """A frame or array as it is now, since an export reads it again. Frames share their memory until written to."""
+    if isinstance(data, Mapping):
+        return {name: held(column) for name, column in data.items()}
+    if isinstance(data, np.memmap) and not data.flags.writeable:
+        return data
+    if hasattr(data, "collect"):
+        return data.collect()
+    return copy.copy(data) if hasattr(data, "shape") or isinstance(data, list) else data
 
 
 def frame(data: Any) -> Typed:
     """A pandas or polars frame, an Arrow table, or rows as a nested sequence."""
     if isinstance(data, Mapping):
-        return frame(pa.table({str(name): _arrow(column) for name, column in data.items()}))
-    if hasattr(data, "collect"):
-        return frame(data.collect())
+        return frame(pa.table({str(name): as_arrow(column) for name, column in data.items()}))
     if hasattr(data, "iloc") and hasattr(data, "columns"):
-        names = [" ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name) for name in data.columns]
-        return _of_columns(names, [_arrow(data.iloc[:, place]) for place in range(len(names))])
+        levels = [data.index.get_level_values(place) for place in range(data.index.nlevels)]
+        columns = [level for level in levels if level.name is not None and level.name not in data.columns]
+        columns += [data.iloc[:, place] for place in range(data.shape[1])]
+        names = [" ".join(map(str, c.name)).strip() if isinstance(c.name, tuple) else str(c.name) for c in columns]
+        return _of_columns(names, [*map(as_arrow, columns)])
     if hasattr(data, "__arrow_c_stream__") and len(getattr(data, "shape", (0, 0))) == 2:
         table = pa.table(data)
         return Typed(table.column_names, len(table), lambda rows: _sliced(table.to_batches(), rows))
