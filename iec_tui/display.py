@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 
 from rich.cells import cell_len, set_cell_size
@@ -67,16 +68,30 @@ def clock(seconds: float) -> str:
 
 def shorten(names: Sequence[str], width: int) -> dict[str, str]:
     """A printable form of each name within `width` cells, cut so that different names stay different."""
-    whole = {name: printable(name) for name in names}
-    room = max(width - 1, 1)
-    for tail in (0, room // 2, room - 1):
-        short = {name: _cut(text, room - tail, tail) for name, text in whole.items()}
-        if len(set(short.values())) == len(short):
-            return short
+    whole, room = {name: printable(name) for name in names}, max(width - 1, 1)
+    short = {name: text for name, text in whole.items() if cell_len(text) <= width}
+    ways: list[Callable[[str], str]] = [
+        lambda text: _cut(text, room, 0),
+        lambda text: _cut(text, room - room // 2, room // 2),
+        lambda text: _abbreviated(text, width),
+        lambda text: _cut(text, 1, room - 1),
+    ]
+    for way in ways:
+        if len(short) < len(whole):
+            forms = {name: way(text) for name, text in whole.items()}
+            uses = Counter([*forms.values(), *short.values()])
+            short = {name: form for name, form in forms.items() if uses[form] == 1} | short
     return {
-        name: text if cell_len(text) <= width else _cut(text, max(room - len(f"#{place}"), 0), 0) + f"#{place}"
+        name: short[name] if name in short else _cut(text, max(room - len(f"#{place}"), 0), 0) + f"#{place}"
         for place, (name, text) in enumerate(whole.items(), 1)
     }
+
+
+def _abbreviated(text: str, width: int) -> str:
+    """The start of each of its first two words."""
+    words = [*re.findall(r"[^\W_]+", text), "", ""]
+    first = set_cell_size(words[0], max((width - 2) // 2, 1)).rstrip()
+    return _cut(f"{first}…{words[1]}…", max(width - 1, 1), 0)
 
 
 def _cut(text: str, head: int, tail: int) -> str:

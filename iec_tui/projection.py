@@ -97,19 +97,20 @@ class Projection:
     def formula(self, axis: int, most: int | None = None, exact: bool = False) -> str:
         """An axis in the file's units, heaviest term first. If `exact`, as SQL for the rows that have no gap."""
         space, terms = self.space, []
-        factors = self.axes[axis] / space.scales
+        # Rounded before the offset is worked out, so that a large centre does not magnify the rounding.
+        factors = np.array([float(f"{factor:.7g}") for factor in self.axes[axis] / space.scales])
         used = [place for place in np.argsort(-abs(self.loadings[axis]), kind="stable") if factors[place]]
         for place in used[:most]:
             name, transform = space.names[place], space.transforms[place]
             name = sql.identifier(name) if exact else name
             term = name if transform == "none" else f"{'ln' if transform == 'log' else transform}({name})"
             size = abs(factors[place])
-            terms.append(f"{'-' if factors[place] < 0 else '+'} {f'{size:.17g} *' if exact else f'{size:.3g}'} {term}")
+            terms.append(f"{'-' if factors[place] < 0 else '+'} {f'{size:.7g} *' if exact else f'{size:.3g}'} {term}")
         offset = -float(factors @ space.centres)
         if used[:most] != used:
             terms.append(f"+ {len(used) - len(terms)} more")
         elif offset:
-            terms.append(f"{'-' if offset < 0 else '+'} {f'{abs(offset):.17g}' if exact else number(abs(offset))}")
+            terms.append(f"{'-' if offset < 0 else '+'} {repr(abs(offset)) if exact else number(abs(offset))}")
         return re.sub(r"^\+ |(?<=^-) ", "", " ".join(terms))
 
     def steered(self, place: int, axis: int | None, by: float = 0.0) -> "Projection":

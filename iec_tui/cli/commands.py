@@ -73,6 +73,8 @@ def _describe(options: Namespace) -> None:
         snapshot = request.explore(table, saved).snapshot
         table, partitioning = snapshot.table, snapshot.focused.partitioning
         _say([f"Describing the saved exploration's partitions: {partitioning.title}"])
+        if inside := snapshot.whereabouts:
+            _say([f"It was left {inside}. Backspace in the app returns to the outer partitions"])
     else:
         table = request.chosen(table)
         partitioning = by_conditions(table, options.where) if options.where else by_label(table)

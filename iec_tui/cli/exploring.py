@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 
+from iec_tui.cli.output import clear_progress
 from iec_tui.data.table import Table
 from iec_tui.display import counted, listed, printable
 from iec_tui.errors import IecError
@@ -41,6 +42,7 @@ def explore(request: Request, new: bool, number: int | None, where: Sequence[str
         chosen = run.state.setup.chosen
         if where and not (chosen and isinstance(chosen.rule, Conditions) and list(chosen.rule.conditions) == where):
             run.use(by_conditions(run.table, where))
+        clear_progress()
         with terminal():
             code = run_app(run, glyphs, file.write, prepare)
         if failures:
@@ -75,7 +77,8 @@ def _is_worth_waiting(request: Request, preview: Table) -> bool:
 
 def _farewell(run: Exploration, file: shelf.SaveFile) -> list[str]:
     state, panel, origin = run.state, run.snapshot.focused, run.table.origin
-    found = f"Generation {run.generation}, panel {state.focus + 1}: mostly {listed(list(panel.heaviest)[:3])}"
+    place = f"panel {state.focus + 1} {run.snapshot.whereabouts}".strip()
+    found = f"Generation {run.generation}, {place}: mostly {listed(list(panel.heaviest)[:3])}"
     names = panel.partitioning.names
     lines = [found + (f"; {counted(len(names), 'partition')} ({listed(names)})" if len(names) > 1 else "")]
     if file.path is None or file.written is not run.snapshot:

@@ -39,12 +39,16 @@ class Stderr(Watch):
             print("\r\x1b[K", end="", file=sys.stderr, flush=True)
 
 
+def clear_progress() -> None:
+    if isinstance(watch := current_watch(), Stderr):
+        watch.clear()
+
+
 def show(*renderables: RenderableType) -> None:
     console = Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH, highlight=False, markup=False, emoji=False)
     with console.capture() as captured:
         console.print(*renderables, sep="\n")
-    if isinstance(watch := current_watch(), Stderr):
-        watch.clear()
+    clear_progress()
     text = "".join(line.rstrip() + "\n" for line in captured.get().split("\n")[:-1])
     sys.stdout.write(text if console.encoding.startswith("utf") else text.translate(TO_ASCII))
 

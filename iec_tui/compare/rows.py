@@ -81,5 +81,11 @@ def cells_of(table: Table, chunk: Chunk, name: str, rows: slice) -> list[str]:
     variable = table.variables[name]
     if variable.form == "string" and chunk.strings is not None:
         return [cell or "" for cell in chunk.strings[name][rows].to_pylist()]
-    shown = (lambda value: f"{value:.15g}") if variable.form == "number" else variable.show
+
+    def shown(value: float) -> str:
+        """In full if it is whole or was typed, and otherwise to a hundred-thousandth of the range."""
+        if variable.form == "number" and (len(full := f"{value:.15g}") <= 12 or value.is_integer()):
+            return full
+        return variable.show(value, (variable.facts.high - variable.facts.low) / 1000)
+
     return ["" if np.isnan(value) else shown(value) for value in chunk[name][rows].tolist()]

@@ -1,5 +1,6 @@
 """A short rule for a partition: found on the sample, and scored on every row."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,7 +10,7 @@ from iec_tui.arrays import Floats, Ints, Mask
 from iec_tui.compare.ranking import Rankings
 from iec_tui.compute.watch import checkpoint
 from iec_tui.data import sql
-from iec_tui.data.chunk import Chunk
+from iec_tui.data.chunk import Chunk, Level
 from iec_tui.data.variables import Variable
 from iec_tui.display import exact, roundest
 from iec_tui.partitions.conditions import Conditions, name_in_sql
@@ -57,7 +58,7 @@ def summarise(rankings: Rankings, names: Sequence[str]) -> dict[str, Summary]:
     codes, rules = partitioning.codes(table.sample), {}
     for name in names:
         checkpoint()
-        variables = [d.variable for d in rankings[name].differences if d.variable.form in ("number", "string")]
+        variables = [d.variable for d in rankings[name].differences]
         if tests := _best_tests(table.sample, codes == partitioning.index(name), variables[:_VARIABLES]):
             rules[name] = tests
     if not rules:
@@ -109,10 +110,7 @@ def _column(variable: Variable, chunk: Chunk, good: Floats, bad: Floats) -> _Col
         purity = np.bincount(groups, good, size) / (np.bincount(groups, good + bad, size) + 1)
         order = np.argsort(-purity[1:], kind="stable")
         values = np.append(np.nan, np.argsort(order))[groups]
-        levels = [
-            sql.literal(v) if isinstance(v := variable.levels[place], str) else exact(v)
-            for place in order[:_MOST_LEVELS]
-        ]
+        levels = [_literal(variable, variable.levels[place]) for place in order[:_MOST_LEVELS]]
     return _Column(variable, values, np.argsort(values)[: np.count_nonzero(~np.isnan(values))], levels)
 
 
@@ -142,9 +140,20 @@ def _test(column: _Column, place: int, keep_above: bool) -> _Test:
     low, high = np.clip(
         ordered[np.clip([place - slack, place + 1 + slack], 0, len(ordered) - 1)], finite[0], finite[-1]
     )
-    cut = roundest(float(low), float(high))
+    cut = _round_cut(column.variable, float(low), float(high))
     passes = column.values > cut if keep_above else column.values <= cut
-    return _Test(name, f"{name_in_sql(name)} {'>' if keep_above else '<='} {exact(cut)}", passes)
+    return _Test(name, f"{name_in_sql(name)} {'>' if keep_above else '<='} {_literal(column.variable, cut)}", passes)
+
+
+def _round_cut(variable: Variable, low: float, high: float) -> float:
+    if variable.form == "number":
+        return roundest(low, high)
+    whole = (math.ceil(low / seconds) * seconds for seconds in (86_400, 3600, 60, 1))
+    return next((cut for cut in whole if cut < high), low)
+
+
+def _literal(variable: Variable, value: Level) -> str:
+    return exact(float(value)) if variable.form == "number" else sql.literal(variable.show(value))
 
 
 @dataclass(frozen=True, eq=False)

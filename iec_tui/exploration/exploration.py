@@ -213,6 +213,8 @@ class Exploration:
         """Change the variables, reading the file again if `reading` is given. Panels already bred stay as they are."""
         if reading and self._whole.is_preview:
             raise IecError("The file is still being read", "Try again when that is done")
+        if not reading and len(self.table.choosing(choices).drawn) < 2:
+            raise IecError("That would leave fewer than two variables to plot", "Turn another on first")
         setup = replace(self.state.setup, choices=choices)
         if choices.label != self._whole.choices.label:
             setup = replace(setup, chosen=None, highlight=None)

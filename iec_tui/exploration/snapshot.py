@@ -83,10 +83,19 @@ class Snapshot:
                 parts = (member.rule, self.colouring, None)
                 panels.append(Panel(*parts, member.origin, rating, self.table, self.whole))
             elif shared:
-                panels.append(
-                    Panel(shared, member.clusters, member.rule, member.origin, rating, self.table, self.whole)
-                )
+                clusters = self._as_named(member.rule) or member.clusters
+                panels.append(Panel(shared, clusters, member.rule, member.origin, rating, self.table, self.whole))
         return tuple(panels)
+
+    def _as_named(self, rule: Centres) -> Partitioning | None:
+        """The same clusters as the user last renamed or joined them."""
+        return next((kept for kept in reversed(self.state.setup.kept) if rule.is_same_as(kept.rule)), None)
+
+    @property
+    def whereabouts(self) -> str:
+        """Says that only some of the rows are being explored, if that is so."""
+        names = " > ".join(partition.name for partition in self.state.drilled)
+        return names and f"inside {names} ({self.table.n_rows:,} of {self.whole.n_rows:,} rows)"
 
     @property
     def focused(self) -> Panel:

@@ -32,6 +32,12 @@ class Centres:
     def variables(self) -> tuple[str, ...]:
         return self.space.names
 
+    def is_same_as(self, other: object) -> bool:
+        """By value, since a saved file holds a copy wherever a rule is used."""
+        if not isinstance(other, Centres) or other.space is not self.space:
+            return False
+        return np.array_equal(self.centres, other.centres) and np.array_equal(self.weights, other.weights)
+
     def groups(self, chunk: Chunk) -> Codes:
         return nearest_centres([self], chunk)[0]
 

@@ -51,9 +51,8 @@ class Colouring:
         short = shorten(names, max(width // len(names) - 3, 11))
         first = names.index(self.highlight) if self.highlight in names else 0
         for shown, place in enumerate([*range(first, len(names)), *range(first)]):
-            entry = Text.assemble(
-                (str(place + 1) if numbered else "●", self.style(place, inks)), f" {short[names[place]]} "
-            )
+            mark = str(place + 1) if numbered and not names[place].endswith(f" {place + 1}") else "●"
+            entry = Text.assemble((mark, self.style(place, inks)), f" {short[names[place]]} ")
             if legend.cell_len + entry.cell_len + 4 * (shown < len(names) - 1) > width:
                 return legend.append(f"+{len(names) - shown}")
             legend.append(entry)

@@ -49,6 +49,15 @@ class Subject:
 
 def export(subject: Subject, path: Path, overwrite: bool = False) -> str:
     """Write `path`, and say what it holds."""
+    written, inside = _write(subject, path, overwrite), subject.snapshot.whereabouts
+    return (
+        f"{written}, with the partitions {inside}. Backspace in the app returns to the outer ones"
+        if inside
+        else written
+    )
+
+
+def _write(subject: Subject, path: Path, overwrite: bool) -> str:
     snapshot, kind = subject.snapshot, path.suffix.lower()
     if subject.only is not None:
         subject.partitioning.index(subject.only)
@@ -64,7 +73,7 @@ def export(subject: Subject, path: Path, overwrite: bool = False) -> str:
             file.write(model.json())
             return f"Wrote the model to {path}"
         if kind == ".html":
-            file.write(report_of(snapshot, subject.scatter, subject.partitioning).encode())
+            file.write(report_of(snapshot, subject.scatter, model).encode())
             return f"Wrote the report to {path}"
         write_figure(snapshot.table, subject.scatter, kind[1:], file)
         return f"Wrote the figure to {path}"

@@ -47,8 +47,9 @@ class Model:
         missing = (*codes, *asked.missing)
         return replace(asked, kinds=kinds, missing=missing, usual_decimal=self.decimal, usual_dates=self.dates)
 
-    def json(self) -> bytes:
-        return json.dumps({"format": FORMAT, "version": VERSION, **Encoder().encode(self)}, indent=1).encode() + b"\n"
+    def json(self, indent: int | None = 1) -> bytes:
+        document = {"format": FORMAT, "version": VERSION, **Encoder().encode(self)}
+        return json.dumps(document, indent=indent).encode() + b"\n"
 
 
 def model_of(table: Table, projection: Projection, partitioning: Partitioning, within: tuple[Partition, ...]) -> Model:

@@ -1,14 +1,17 @@
 """One self-contained web page for a colleague."""
 
+import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from iec_tui.compare.ranking import rank
 from iec_tui.compare.summaries import MOST_SUMMARISED, summarise
 from iec_tui.data.table import Table
+from iec_tui.data.variables import Choices
 from iec_tui.display import counted
-from iec_tui.exploration.commands import command_for
+from iec_tui.exploration.commands import command_for, flags_for, input_words
 from iec_tui.exploration.snapshot import Snapshot
 from iec_tui.exploration.state import Bookmark
 from iec_tui.partitions.partitioning import Partitioning
@@ -18,9 +21,11 @@ from iec_tui.plot.tables import top_variables
 from iec_tui.results import html
 from iec_tui.results.description import unranked_lines
 from iec_tui.results.html import text
+from iec_tui.results.model import Model
 from iec_tui.results.raster import legend_of, raster_of
 
 _WIDTH, _HEIGHT = 300, 210
+_TERMS = 30  # Of a formula. The model has them all.
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c1c1c; background: #fff; max-width: 68rem; margin: 2rem auto;
        padding: 0 1rem }
@@ -30,6 +35,7 @@ td, th { padding: 2px 10px 2px 0; text-align: left } td:nth-child(4), th:nth-chi
 td:nth-child(n+4):nth-child(-n+6) { white-space: nowrap } td:nth-child(3) { max-width: 19rem }
 td svg { display: block } figure { margin: 0 } figure svg { width: 100%; max-width: 46rem }
 code { background: #f3f3f3; padding: 1px 4px; overflow-wrap: anywhere } small, figcaption { color: #555 }
+pre { background: #f3f3f3; font-size: 12px; white-space: pre-wrap; overflow-wrap: anywhere; user-select: all }
 """
 
 
@@ -37,8 +43,8 @@ def scatter_of(mark: Bookmark) -> Scatter:
     return Scatter.coloured(mark.projection, mark.partitioning, mark.window)
 
 
-def report_of(snapshot: Snapshot, scatter: Scatter, partitioning: Partitioning) -> str:
-    table, title = snapshot.table, text(snapshot.whole.origin.title)
+def report_of(snapshot: Snapshot, scatter: Scatter, model: Model) -> str:
+    table, title, partitioning = snapshot.table, text(snapshot.whole.origin.title), model.partitioning
     inside = "".join(f", inside {text(partition.name)}" for partition in snapshot.state.drilled)
     views = [(mark.name, scatter_of(mark)) for mark in snapshot.state.bookmarks]
     if all(view.projection is not scatter.projection or view.colouring != scatter.colouring for _, view in views):
@@ -52,7 +58,7 @@ def report_of(snapshot: Snapshot, scatter: Scatter, partitioning: Partitioning) 
         f"<h2>Partitions: {text(partitioning.title)}</h2>",
         *_partitions(table, partitioning),
         "<h2>To reproduce this</h2>",
-        *_reproduction(snapshot),
+        *_reproduction(snapshot, model),
     ]
     return "\n".join([*parts, "</html>\n"])
 
@@ -82,7 +88,7 @@ def _figure(table: Table, scatter: Scatter) -> str:
         f'<path d="M-1 0V{_HEIGHT}H{_WIDTH}" fill="none" stroke="#999" stroke-width=".5"/>'
         f'<g stroke-width="{dot:.1f}" stroke-linecap="round">{"".join(shapes)}</g>'
         f'<g font-size="6" fill="#555">{"".join(labels)}</g></svg><figcaption>{legend}{"<br>" * bool(legend)}'
-        f"x = {text(scales.title(projection, 0, 12))}<br>y = {text(scales.title(projection, 1, 12))}{off_view}"
+        f"x = {text(scales.title(projection, 0, _TERMS))}<br>y = {text(scales.title(projection, 1, _TERMS))}{off_view}"
         "</figcaption></figure>"
     )
 
@@ -116,17 +122,20 @@ def _partitions(table: Table, partitioning: Partitioning) -> Sequence[str]:
     return parts + [f"<p><small>{text(note)}</small></p>" for note in (*notes, *unranked_lines(rankings[names[0]]))]
 
 
-def _reproduction(snapshot: Snapshot) -> Sequence[str]:
+def _reproduction(snapshot: Snapshot, model: Model) -> Sequence[str]:
+    """By the model, which holds whatever steering, gates and changes of variables led here. Ratings alone do not."""
     state, whole = snapshot.state, snapshot.whole
-    steps = [
-        f"generation {place}: "
-        + ", ".join(f"panel {key} rated {rating}" for key, rating in enumerate(old.fitness, 1) if rating)
-        for place, old in enumerate(state.history.generations)
-        if any(old.fitness)
+    files = input_words(whole.origin, bare_names=True) or "FILE"
+    flags = shlex.join(flags_for(replace(whole.origin.reading, missing=(), kinds=()), Choices()))
+    applying = " ".join(filter(None, ["iec-tui apply model.json", files, flags, "-o rows.csv"]))
+    scope = f" Its precision and recall above count only the rows {snapshot.whereabouts}." * bool(state.drilled)
+    parts = [
+        f"<p>Made with iec-tui, in {state.mode} mode, at generation {state.history.position}. For every row's "
+        "coordinates and partition, save the model below as <code>model.json</code> and run "
+        f"<code>{text(applying)}</code></p>",
+        f"<details><summary>The model</summary><pre>{text(model.json(indent=None).decode().strip())}</pre></details>",
+        f"<p>A rule can be tried with <code>iec-tui describe FILE --where RULE</code>.{text(scope)}</p>",
     ]
-    parts = [f"<p>Made with iec-tui, in {state.mode} mode, at generation {state.history.position}.</p>"]
     if command := command_for(snapshot, bare_names=True):
-        parts.append(f"<p><code>{text(command)}</code></p>")
-    parts += [f"<p>Ratings, {text('; '.join(steps))}.</p>"] * bool(steps)
-    parts.append("<p>Any rule above can be checked with <code>iec-tui describe FILE --where RULE</code>.</p>")
+        parts.append(f"<p>To explore the table afresh: <code>{text(command)}</code></p>")
     return parts + [f"<p><small>Reading: {text(note)}</small></p>" for note in whole.report.notes]

@@ -46,7 +46,7 @@ class DistanceSearch:
         """Weights that the data suggests before any clustering."""
         terrain, size = self.views.terrain, len(self.points)
         best = sorted(self.views.found.views, key=lambda view: -view.score)
-        raw = [(np.ones(size), "equal weights"), (np.sqrt(terrain.valleys), "grouped variables")]
+        raw = [(np.ones(size), "from equal weights"), (np.sqrt(terrain.valleys), "grouped variables")]
         raw += [(((view.plane.T @ terrain.colouring) ** 2).sum(axis=0), "from a view") for view in best[:12:3]]
         raw.append(((terrain.components[:, :2] ** 2).sum(axis=1), "from PCA"))
         if size > _MOST_WEIGHTED:

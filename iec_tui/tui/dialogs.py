@@ -1,6 +1,7 @@
 """The questions that several screens ask: how to divide the rows, which two variables, and where to export."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -60,8 +61,9 @@ def divide_rows(desk: "Desk", panel: Panel, then: Callable[[Partitioning | None]
     ordered = [name for name, variable in table.variables.items() if variable.form != "string"]
     where = f"panel {state.focus + 1}, generation {state.history.position}"
     options: dict[str, Callable[[], object]] = {}
-    if clusters := panel.clusters:
-        options["clusters of this panel"] = lambda: use(lambda _: making.by_centres(clusters, f"clusters of {where}"))
+    if panel.clusters and (clusters := panel.colouring):
+        titled = clusters if clusters in state.setup.kept else replace(clusters, title=f"clusters of {where}")
+        options["clusters of this panel"] = partial(reuse, titled)
     options["clumps of this panel"] = lambda: use(lambda t: making.by_clumps(t, panel.projection, f"clumps of {where}"))
     if state.setup.chosen or snapshot.label:
         options[f"label: {snapshot.label.title}" if snapshot.label else "none"] = partial(reuse, snapshot.label)

@@ -49,7 +49,7 @@ def variable_bars(
     inks: Inks,
 ) -> list[Line]:
     """Each variable's loading on x and on y, as bars from a middle line, and its weight if there is a distance."""
-    reach = 3 if width < 30 else 5
+    reach = 3 if width < 40 else 5
     name_width = width - 2 * (2 * reach + 2) - 1 - (4 if weights is not None else 0)
     names, loadings = shorten(projection.space.names, name_width), projection.loadings
     titles = f"{'':{name_width + 1}}{'x':^{2 * reach + 3}}{'y':^{2 * reach + 1}}" + "  wt" * (weights is not None)

@@ -42,7 +42,7 @@ def _heaviest(panel: Panel, width: int) -> str:
     space = panel.clusters.space if panel.clusters else panel.projection.space
     heaviest = list(panel.heaviest.items())[:_NAMED]
     heaviest = [(name, weight) for name, weight in heaviest if weight >= 0.02 * heaviest[0][1]]
-    for room in (width, max(width // 2 - (5 if panel.clusters else 1), 8)):  # Cut names only to fit a second.
+    for room in (width, max(width // 2 - (5 if panel.clusters else 1), 7)):  # Cut names only to fit a second.
         short = _short_names(space.names, room)
         parts = [
             short[name] + f" {weight:.2f}".replace(" 0.", " .") * bool(panel.clusters) for name, weight in heaviest

@@ -151,3 +151,11 @@ def test_a_rule_is_sql_whose_precision_and_recall_hold_over_all_rows(large, rng)
     )
     assert rule["sql"].count("AND") == 1 and rule["precision"] > 0.9
     assert (rule["precision"], rule["recall"]) == pytest.approx((inside[matched].mean(), matched[inside].mean()))
+
+
+def test_a_rule_can_be_about_time(rng):
+    when = pd.date_range("2024-01-01", periods=2000, freq="h")
+    frame = pd.DataFrame({"when": when, "noise": rng.random(2000), "month": when.month_name()})
+    rule = iec_tui.describe(frame, "month").rules()["February"]
+    assert (rule["precision"], rule["recall"]) == pytest.approx((1, 1), abs=0.005)
+    assert next(iter(iec_tui.describe(frame, where=rule["sql"]))).sizes[0] == pytest.approx(29 * 24, abs=3)

@@ -1,3 +1,4 @@
+import html
 import json
 import re
 import sys
@@ -133,7 +134,7 @@ def test_an_export_reads_back_as_its_source(text):
 def test_a_frame_or_array_is_exported_as_it_was_loaded(frame):
     values, first = frame[["a", "b"]].to_numpy(copy=True), frame["a"][0]
     runs = explored(frame), explored(values)
-    frame.sort_values("b", inplace=True)
+    frame.loc[:, "a"] = 0.0
     values *= 100
     for place, run in enumerate(runs):
         iec_tui.export(run, f"{place}.parquet")
@@ -199,6 +200,17 @@ def test_the_report_holds_bookmarks_rankings_rules_and_the_command(app, frame):
 def test_awkward_tables_make_figures(name, rng):
     iec_tui.export(explored(awkward_frames(rng)[name]), "figure.svg")
     assert ElementTree.parse("figure.svg").getroot().tag.endswith("svg")
+
+
+def test_the_report_reproduces_its_partitions_as_it_says(frame, cli):
+    run = explored(written(frame))
+    run.gate(run.panels[1].projection, [[0, 0], [3, 3]])
+    iec_tui.export(run, "report.html")
+    iec_tui.export(run, "direct.csv")
+    page = Path("report.html").read_text()
+    Path("model.json").write_text(html.unescape(re.search("<pre>(.*)</pre>", page)[1]))
+    cli(*re.search("<code>iec-tui (apply .*?)</code>", page)[1].split())
+    assert Path("rows.csv").read_text() == Path("direct.csv").read_text()
 
 
 def test_without_matplotlib_the_error_says_how_to_get_it(frame, monkeypatch):

@@ -159,7 +159,7 @@ def test_changing_variables_keeps_the_history(app, rng):
 
 def test_the_last_two_variables_cannot_be_turned_off(app, rng):
     user = app(rng.normal(size=(50, 2))).press("v", " ")
-    assert "needs two numeric variables" in user.words()
+    assert "fewer than two variables" in user.words()
     assert len(user.run.table.drawn) == 2
 
 

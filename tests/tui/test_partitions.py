@@ -4,6 +4,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import iec_tui
 from tests.tables import blob_frame
 
 
@@ -104,3 +105,25 @@ def test_an_export_asks_before_it_replaces_a_file(app):
     assert Path("out.json").read_text() == "mine"
     user.press("e").answer("out.json").answer("replace")
     assert "iec-tui model" in Path("out.json").read_text()
+
+
+def test_names_given_to_clusters_stay_with_them_and_are_saved(app):
+    user = app(demo="iris").press("m", "k").answer("4").press("tab", "r").answer("Mine")
+    user.press("right", "j", "enter", "tab")
+    assert "Mine" in user.lines()[0]
+    resumed = iec_tui.reopen(iec_tui.save(user.run, "saved.json"), user.run.table)
+    iec_tui.export(resumed, "rows.csv")
+    assert set(pd.read_csv("rows.csv")["iec_partition"]) == {"Mine", "cluster 3", "cluster 4"}
+    assert "Mine" not in user.press("u", "u").lines()[0]
+
+
+def test_dividing_the_rows_in_clusters_mode_shows_the_result(app):
+    user = app(demo="iris").press("m", "p").answer("label")
+    assert "setosa" in user.lines()[0]
+    assert "m returns" in user.words()
+
+
+def test_commands_say_when_the_exploration_was_left_inside_a_partition(app, cli):
+    iec_tui.save(app(demo="iris").press("tab", "d").run)
+    assert "inside setosa (50 of 150 rows)" in cli("export", "--demo", "iris", "-o", "rows.csv")[1]
+    assert "inside setosa" in cli("describe", "--demo", "iris", fails=True)[1]

@@ -95,3 +95,16 @@ def test_swinging_round_isolates_a_flat_structure_hidden_in_a_cloud(app, rng):
 def test_a_bookmark_brings_the_view_back(user):
     marked = user.press("+", "b").answer("the middle").lines()[1:22]
     assert user.press("z", "n", "b").answer("the m").lines()[1:22] == marked
+
+
+def test_a_steered_view_outlasts_the_table_and_each_step_can_be_undone(app):
+    user = app(demo="iris").press("z")
+    start = user.screen()
+    steered = user.press("x", "x").screen()
+    assert user.press("tab", "tab").screen() == steered
+    assert user.press("o", "u").screen() == steered
+    assert user.press("u", "u").screen() == start
+
+
+def test_the_weights_of_a_distance_have_names_on_a_small_terminal(app):
+    assert re.search(r"pet\S*\s?\S*len.*\.\d\d", app(demo="iris").press("m", "z").screen())

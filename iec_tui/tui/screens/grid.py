@@ -12,6 +12,7 @@ from iec_tui.evolution.breeding import ELITE, SELECTED
 from iec_tui.exploration.exploration import Exploration
 from iec_tui.exploration.snapshot import Panel, Snapshot
 from iec_tui.exploration.state import Mode
+from iec_tui.partitions.centres import Centres
 from iec_tui.plot.inks import BOLD
 from iec_tui.plot.picture import Line
 from iec_tui.plot.scatter import Colouring, Drawn, Scatter, render
@@ -97,6 +98,8 @@ class Grid(Page):
             shown = listed(list(dict.fromkeys(map(exact, codes.values()))), 2)
             return f"{shown} looks like a code for missing: press a to accept that (in {listed(list(codes), 2)})"
         if state.mode == "clusters":
+            if (chosen := state.setup.chosen) and not isinstance(chosen.rule, Centres):
+                return f"k sets K, and x the shared view. m returns to the colours of {chosen.title}"
             view = listed(list(self.shown.focused.projection.heaviest()), 2)
             return f"k sets K, and x the view that all nine share (now of {view})"
         if state.history.is_untouched:
@@ -171,7 +174,7 @@ class Grid(Page):
     @key("p", hint="divide")
     def divide(self) -> None:
         """Colour the panels by clumps, a column, ranges, quantiles or a condition"""
-        dialogs.divide_rows(self.desk, self.snapshot.focused, lambda _: None)
+        dialogs.divide_rows(self.desk, self.snapshot.focused, lambda _: self._leave_clusters())
 
     @key("n", hint="new")
     def something_new(self) -> None:
@@ -277,6 +280,11 @@ class Grid(Page):
     def _renew(self, make: Callable[[Exploration], object], then: Callable[[object], object] | None = None) -> None:
         self.desk.workers.cancel("grid")  # No point in sharpening what is about to go.
         self.change(make, then)
+
+    def _leave_clusters(self) -> None:
+        if self.snapshot.state.mode == "clusters":
+            told = "Back to the projections, since each clustering has colours of its own; m returns"
+            self._renew(lambda run: run.set_mode("projections"), lambda _: self.desk.tell(told))
 
     def _needs_clusters(self) -> None:
         if self.snapshot.state.mode != "clusters":

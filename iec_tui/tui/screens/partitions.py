@@ -128,12 +128,10 @@ class PartitionScreen(Page):
         """Describe something else: clumps, clusters, the label, any category, ranges, quantiles or a condition"""
         dialogs.divide_rows(self.desk, self.topic.panel, self._show)
 
-    @key("tab", "escape", "backspace", shown="Tab", hint="panels")
+    @key("tab", "escape", "backspace", shown="Tab", hint="back")
     def leave(self) -> None:
-        """Back to the panels"""
-        for slot in ("rankings", "pair", "rules"):
-            self.desk.workers.cancel(slot)
-        self.desk.close(keep=1)
+        """Back to the panels, or to the view that you steered"""
+        self._close(keep=2 if isinstance(self.desk.screens[1], Zoom) else 1)
 
     @key("r", hint="rename")
     def rename(self) -> None:
@@ -255,4 +253,9 @@ class PartitionScreen(Page):
         self.topic.partitioning, self.topic.name, self.topic.rankings = partitioning, name or self.topic.name, None
 
     def _then_leave(self, make: Callable[[Exploration], object]) -> None:
-        self.change(make, lambda _: self.leave())
+        self.change(make, lambda _: self._close(keep=1))
+
+    def _close(self, keep: int) -> None:
+        for slot in ("rankings", "pair", "rules"):
+            self.desk.workers.cancel(slot)
+        self.desk.close(keep)

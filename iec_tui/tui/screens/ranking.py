@@ -74,9 +74,12 @@ class RankingScreen(PartitionScreen):
     def body(self) -> list[Line]:
         if not self.topic.rankings or (ranking := self.ranking) is None:
             return []
-        if len(self.names) < 2:
+        if len(self.rankings.names) < 2:
             advice = "The rows here form one group, so there is nothing to compare. Breed until a panel shows several, "
             advice += "or press p to divide them another way."
+            if not self.partitioning.is_fitted:
+                held = f"Only '{self.name}' has" if self.rankings.names else "No partition has"
+                advice = f"{held} any rows, so there is nothing to compare. Press p to divide them another way."
             return [[], *wrapped(advice, self.width)]
         room, selected = max(self.height - _ABOVE - _BELOW, 1), self._selected(ranking)
         page = ranking.differences[

@@ -46,6 +46,8 @@ class Zoom(Viewer):
         self.corners: list[Floats] = []
         self.tour: Tour | None = None
         self._mirrorings = 0
+        self._earlier: list[tuple[Scatter, str]] = []  # The views and headings that undo goes back to.
+        self._colouring = self.snapshot.colouring
         self._pressed_at: Floats | None = None
 
     def press(self, name: str) -> None:
@@ -92,9 +94,21 @@ class Zoom(Viewer):
             return "s swings round to face what is in view; m mirrors; 0 shows everything again"
         return "Arrows move the cursor; + and - zoom around it" + "; Enter keeps this view" * (not self._is_on_grid())
 
-    def undone(self) -> None:
-        self._recolour()
-        super().undone()
+    def update(self) -> None:
+        if (colouring := self.snapshot.colouring) is not self._colouring:
+            self._colouring, self._earlier = colouring, []
+            self.scatter = replace(
+                self.scatter, colouring=Colouring(colouring) if colouring else None, numbered=not self.desk.inks.depth
+            )
+        super().update()
+
+    @key("u")
+    def undo(self) -> None:
+        """Undo the last steering or gate"""
+        if self._earlier:
+            self.scatter, self.heading = self._earlier.pop()
+        else:
+            super().undo()
 
     @key(" ", shown="Space", hint="gate")
     def mark(self) -> None:
@@ -107,7 +121,8 @@ class Zoom(Viewer):
         projection, corners = self.scatter.projection, self._with_cursor()
         if self.corners:
             self.corners = []
-            self.change(lambda run: run.gate(projection, np.array(corners)), lambda _: self._gated())
+            told = "Gated. Draw more, or Tab to see what is different about it; u undoes"
+            self.change(lambda run: run.gate(projection, np.array(corners)), lambda _: self.desk.tell(told))
         elif self._is_on_grid():
             self.desk.close(keep=1)
         elif self.weights is not None and self.snapshot.state.mode == "clusters":
@@ -143,7 +158,7 @@ class Zoom(Viewer):
 
     @key("o")
     def take_out(self) -> None:
-        """Take the selected variable out, to see whether the pattern survives"""
+        """Take the selected variable out, to see whether the pattern survives; u puts it back"""
         self._view(self.scatter.projection.steered(self.order[self.selected], None))
 
     @key("a")
@@ -184,6 +199,8 @@ class Zoom(Viewer):
 
         panel = replace(self.snapshot.focused, projection=self.scatter.projection, colouring=self.scatter.partitioning)
         self.desk.close(keep=1)
+        if not self._is_on_grid():  # It exists nowhere else, so Tab must come back to it.
+            self.desk.open(self)
         self.desk.open(RankingScreen(self.desk, panel))
 
     @key("t", hint="tour")
@@ -268,6 +285,7 @@ class Zoom(Viewer):
         }
         if not elsewhere:
             raise IecError("That is this same view", "Rate other projections, or press another panel's number")
+        self._earlier.append((self.scatter, self.heading))
         self.tour = Tour.from_now(
             [here, *(Projection(here.space, axes) for axes in elsewhere.values())], ["", *elsewhere]
         )
@@ -285,25 +303,14 @@ class Zoom(Viewer):
         self.tour, self.is_moving = None, False
 
     def _view(self, projection: Projection, heading: str = "Steered") -> None:
-        self.scatter, self.heading, self.corners = (
-            replace(self.scatter, projection=projection, window=None),
-            heading,
-            [],
-        )
+        if not self.tour:
+            self._earlier.append((self.scatter, self.heading))
+        self.scatter = replace(self.scatter, projection=projection, window=None)
+        self.heading, self.corners = heading, []
 
     def _with_cursor(self) -> list[Floats]:
         repeated = self.corners and np.array_equal(self.corners[-1], self.point)
         return self.corners if repeated else [*self.corners, self.point]
-
-    def _gated(self) -> None:
-        self._recolour()
-        self.desk.tell("Gated. Draw more, or Tab to see what is different about it; u undoes")
-
-    def _recolour(self) -> None:
-        colouring = self.snapshot.colouring
-        self.scatter = replace(
-            self.scatter, colouring=Colouring(colouring) if colouring else None, numbered=not self.desk.inks.depth
-        )
 
     def _is_on_grid(self) -> bool:
         return any(
