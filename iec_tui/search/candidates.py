@@ -1,7 +1,7 @@
 """Judging candidate views, and picking unlike ones."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -39,10 +39,13 @@ class Judge:
         return 0.02 + 2 * size / min(n_points, CLIMBED_ROWS)
 
     def judged(self, plane: Floats, origin: str, axes: Floats | None = None) -> Candidate:
-        relief = relief_of(self.terrain.view(plane, JUDGED_ROWS), self.luck)
+        return self.judged_as(self.terrain.view(plane, JUDGED_ROWS), Candidate(plane, origin, axes=axes))
+
+    def judged_as(self, points: Floats, view: Candidate) -> Candidate:
+        relief = relief_of(points, self.luck)
         scores = {name: index(relief) for name, index in INDEXES.items()}
         kind = max(scores, key=scores.__getitem__)
-        return Candidate(plane, origin, scores[kind], kind, axes)
+        return replace(view, score=scores[kind], kind=kind)
 
     def promising(self, planes: Sequence[Floats], count: int) -> list[Floats]:
         """The few most worth climbing, at a glance, and unlike each other."""
@@ -60,7 +63,7 @@ class Judge:
         if not view.score or view.axes is not None:
             return view
         terrain, spreads = self.terrain, self.terrain.space.spreads
-        loadings = simplified(terrain.centred[:, :GLANCED_ROWS], terrain.axes(view.plane) * spreads, 0.99)
+        loadings = simplified(terrain.loosened[:, :GLANCED_ROWS], terrain.axes(view.plane) * spreads, 0.99)
         axes = unit_rows(loadings / spreads)
         tidy = self.judged(terrain.plane(axes), view.origin, axes)
         return tidy if tidy.score > 0.8 * view.score else view

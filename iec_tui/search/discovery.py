@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -10,7 +11,7 @@ from iec_tui.arrays import Floats
 from iec_tui.compute.reduction import Runner
 from iec_tui.partitions.kmeans import kmeans
 from iec_tui.projection import unit_rows
-from iec_tui.search.candidates import Candidate, Judge
+from iec_tui.search.candidates import GLANCED_ROWS, JUDGED_ROWS, Candidate, Judge
 from iec_tui.search.climbing import bumps, independent_directions, kurtosis_directions, skew
 from iec_tui.search.indexes import valleys_along
 from iec_tui.search.planes import orthonormal, random_plane
@@ -19,6 +20,7 @@ from iec_tui.search.terrain import Terrain
 
 _DIRECTIONS = 14
 _CLIMBS = 12
+_BROAD_KS, _BROAD_COMPONENTS = (3, 4, 5, 7, 10), 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,7 @@ class Discoveries:
     directions: Floats  # (k, m) unit vectors along which the data is least Gaussian, those with groups first.
     views: list[Candidate]
     wholes: list[Candidate]  # Those of the views whose two axes belong together, and are not two halves of others.
+    broad: list[Candidate]  # Those that k-means found.
 
 
 def discover(judge: Judge, runner: Runner, rng: np.random.Generator) -> Discoveries:
@@ -44,7 +47,9 @@ def discover(judge: Judge, runner: Runner, rng: np.random.Generator) -> Discover
     views = [replace(view, origin=view.kind) for views in runner.map(explored, starts) for view in views]
     wholes = [judge.climbed(plane, "") for plane in _dependent_pairs(terrain, directions)]
     wholes = [replace(view, origin=view.kind) for view in wholes if view.score]
-    return Discoveries(directions, [view for view in (*wholes, *views, *_variable_pairs(judge)) if view.score], wholes)
+    broad = [view for view in runner.map(partial(_broad_groups, judge), _BROAD_KS) if view]
+    views = [view for view in (*wholes, *views, *broad, *_variable_pairs(judge)) if view.score]
+    return Discoveries(directions, views, wholes, broad)
 
 
 def outlier_view(terrain: Terrain) -> Candidate | None:
@@ -112,10 +117,25 @@ def _cluster_planes(terrain: Terrain, directions: Floats) -> Iterator[Floats]:
                 yield plane
 
 
+def _broad_groups(judge: Judge, k: int) -> Candidate | None:
+    """Groups that differ a little in many variables stand out in no one direction, but k-means still finds them."""
+    terrain = judge.terrain
+    components = terrain.components[:, :_BROAD_COMPONENTS]
+    scores = components.T.astype(np.float32) @ terrain.centred[:, :GLANCED_ROWS]
+    labels = kmeans(scores, np.ones(len(scores)), k, starts=3).labels
+    if (within := separating_plane(scores, labels)) is None:
+        return None
+    plane = terrain.plane((components @ within).T / terrain.space.spreads)
+    # No pile can have lured this search, so it is judged on the values as they are.
+    view = (terrain.whitening @ plane).T.astype(np.float32) @ terrain.centred[:, :JUDGED_ROWS]
+    return judge.judged_as(view.T, Candidate(plane, f"k-means, K={k}"))
+
+
 def _variable_pairs(judge: Judge) -> Iterator[Candidate]:
     """Plain scatter plots, which are the easiest views to explain."""
     terrain = judge.terrain
-    best = np.sort(np.argsort(-terrain.valleys, kind="stable")[:10])
+    order = np.argsort(-terrain.valleys, kind="stable")
+    best = np.sort(order[np.isinf(terrain.n_levels[order])][:10])  # Two discrete variables draw only a lattice.
     identity = best[:, None] == np.arange(len(terrain.space))
     pairs = [np.array(pair, float) for pair in combinations(identity, 2)]
     planes = [terrain.plane(axes) for axes in pairs]

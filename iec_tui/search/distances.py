@@ -48,7 +48,7 @@ class DistanceSearch:
         best = sorted(self.views.found.views, key=lambda view: -view.score)
         raw = [(np.ones(size), "from equal weights"), (np.sqrt(terrain.valleys), "grouped variables")]
         raw += [(((view.plane.T @ terrain.colouring) ** 2).sum(axis=0), "from a view") for view in best[:12:3]]
-        raw.append(((terrain.components[:, :2] ** 2).sum(axis=1), "from PCA"))
+        raw.append(((terrain.principal**2).sum(axis=1), "from PCA"))
         if size > _MOST_WEIGHTED:
             raw = [(weights * (weights >= np.sort(weights)[-_MOST_WEIGHTED]), origin) for weights, origin in raw[1:]]
         return [Child(genes, origin) for weights, origin in raw if (genes := self.genome.repair(weights)) is not None]

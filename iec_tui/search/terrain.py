@@ -1,11 +1,14 @@
 """The sample as the search sees it: whitened, so that every plane has the same variance and only shape is left."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from iec_tui.arrays import Floats, Ints
+from iec_tui.arrays import Floats, Ints, Mask
+from iec_tui.data.blocks import NORMAL_QUANTILES
 from iec_tui.data.space import Space
 from iec_tui.data.table import Table
 from iec_tui.projection import unit_rows
@@ -16,7 +19,18 @@ MAX_DIMENSIONS = 200
 ROWS_PER_DIMENSION = 12  # With fewer, a search finds crisp clumps in pure noise.
 _CLIP = 6  # Standard deviations.
 _MOST_SWELLING = 2.5  # Of a direction's variance, when the rows with more gaps are added.
+_LEAST_PILE = 0.02  # Of the rows.
+_MANY_LEVELS = 40
+_WIDEST_SMEAR = 2.2  # Standard deviations. One step of a nearly constant variable is dozens.
 _MAX_CELLS = 2**22
+
+
+class Pile(NamedTuple):
+    """Rows that share a variable's least or greatest value, as with rainfall or a sensor at its limit."""
+
+    place: int
+    direction: int  # -1 for the least, and 1 for the greatest.
+    inside: Mask
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +38,8 @@ class Terrain:
     space: Space
     points: Floats  # (n_variables, n) float32, per standard deviation, with discrete values smeared.
     rows: Ints  # Their places in the sample.
+    piles: Sequence[Pile]
+    n_levels: Floats  # Of each variable, or infinity if there are many.
     everyone: Floats | None = None  # If rows were left out for their gaps: some points of all the rows alike.
 
     @cached_property
@@ -32,9 +48,21 @@ class Terrain:
         return clipped - clipped.mean(axis=1, keepdims=True)
 
     @cached_property
+    def loosened(self) -> Floats:
+        """`centred`, with each pile spread into a Gaussian tail. To any index, a pile outshines real groups."""
+        loose, rng = self.centred.copy() if self.piles else self.centred, np.random.default_rng(0)
+        for place, direction, inside in self.piles:
+            values, share = self.centred[place], inside.mean()
+            reach = np.sqrt(np.mean((values[~inside] - values[inside].mean()) ** 2))
+            quantiles = NORMAL_QUANTILES[: max(int(share * len(NORMAL_QUANTILES)), 1)]
+            loose[place, inside] += direction * reach * (quantiles[-1] - rng.choice(quantiles, inside.sum()))
+            loose[place] -= loose[place].mean()
+        return loose
+
+    @cached_property
     def valleys(self) -> Floats:
         """How clearly each variable on its own falls into groups."""
-        return valleys_along(self.centred[:, :8000])
+        return valleys_along(self.loosened[:, :8000])
 
     @cached_property
     def components(self) -> Floats:
@@ -46,7 +74,16 @@ class Terrain:
             basis = np.random.default_rng(0).standard_normal((size, count + 10))
             for _ in range(2):
                 basis = np.linalg.qr(self.centred @ (self.centred.T @ basis.astype(np.float32)))[0].astype(float)
-        return basis @ self._spectrum(basis)[1][:, :count]
+        return basis @ _spectrum(self.centred, basis)[1][:, :count]
+
+    @cached_property
+    def principal(self) -> Floats:
+        """(n_variables, 2): the leading components, without the odd variable of three values, which draws stripes."""
+        is_fine = self.n_levels > 3
+        if is_fine.all() or is_fine.mean() < 0.75:
+            return self.components[:, :2]
+        basis = self.components * is_fine[:, None]
+        return basis @ _spectrum(self.centred, basis)[1][:, :2]
 
     @cached_property
     def whitening(self) -> Floats:
@@ -55,7 +92,7 @@ class Terrain:
         if basis.shape[1] < size:
             best = [place for place in np.argsort(-self.valleys)[: basis.shape[1] // 2] if self.valleys[place] > 0]
             basis = np.hstack([basis[:, : basis.shape[1] - len(best)], np.arange(size)[:, None] == best])
-        variances, axes = self._spectrum(basis)
+        variances, axes = _spectrum(self.loosened, basis)
         kept = max(np.count_nonzero(variances > 1e-7), 2)  # Below that, a direction holds only rounding.
         whitening = basis @ axes[:, :kept] / np.sqrt(np.maximum(variances[:kept], 1e-7))
         if self.everyone is None:
@@ -69,12 +106,12 @@ class Terrain:
     @cached_property
     def white(self) -> Floats:
         """(m, n) float32, with the identity for its covariance."""
-        return self.whitening.T.astype(np.float32) @ self.centred
+        return self.whitening.T.astype(np.float32) @ self.loosened
 
     @cached_property
     def colouring(self) -> Floats:
         """(m, n_variables): each variable's direction among the whitened ones."""
-        return (self.white @ self.centred.T).astype(float) / self.centred.shape[1]
+        return (self.white @ self.loosened.T).astype(float) / self.centred.shape[1]
 
     @property
     def size(self) -> int:
@@ -91,13 +128,14 @@ class Terrain:
         """(n, 2): the first `rows` points, seen in `plane`."""
         return (plane.T.astype(np.float32) @ self.white[:, :rows]).T
 
-    def _spectrum(self, basis: Floats) -> tuple[Floats, Floats]:
-        inside = self.centred.astype(float) if basis.shape[0] == basis.shape[1] else None
-        seen = basis.T.astype(np.float32) @ self.centred if inside is None else inside
-        covariance = seen.astype(float, copy=False) @ seen.T / seen.shape[1]
-        variances, axes = np.linalg.eigh(covariance if inside is None else basis.T @ covariance @ basis)
-        largest = axes[np.argmax(abs(axes), axis=0), np.arange(len(axes))]
-        return variances[::-1], (axes * np.sign(largest))[:, ::-1]
+
+def _spectrum(points: Floats, basis: Floats) -> tuple[Floats, Floats]:
+    inside = points.astype(float) if basis.shape[0] == basis.shape[1] else None
+    seen = basis.T.astype(np.float32) @ points if inside is None else inside
+    covariance = seen.astype(float, copy=False) @ seen.T / seen.shape[1]
+    variances, axes = np.linalg.eigh(covariance if inside is None else basis.T @ covariance @ basis)
+    largest = axes[np.argmax(abs(axes), axis=0), np.arange(len(axes))]
+    return variances[::-1], (axes * np.sign(largest))[:, ::-1]
 
 
 def terrain_of(table: Table, space: Space) -> Terrain:
@@ -107,13 +145,25 @@ def terrain_of(table: Table, space: Space) -> Terrain:
     rows = np.flatnonzero(gaps <= max(enough, 0.05 * len(space)))[: max(_MAX_CELLS // len(space), 2000)]
     points = (space.standardise(table.sample.take(rows)) / space.spreads[:, None]).astype(np.float32)
     rng = np.random.default_rng(0)
+    n_levels = np.array([len(table.facts[name].values or ()) or np.inf for name in space.names], float)
+    n_levels[n_levels >= min(_MANY_LEVELS, len(rows) / 3)] = np.inf
     for place, name in enumerate(space.names):
-        if len(table.facts[name].values or ()) in range(2, 40) and len(rows) > 3 * len(table.facts[name].values or ()):
+        if n_levels[place] < np.inf:
             # Whole numbers draw stripes, which are not groups.
             values = np.unique(points[place][~np.isnan(table.sample[name][rows])])
-            step = np.median(np.diff(values)) if len(values) > 1 else 0
+            step = min(np.median(np.diff(values)), _WIDEST_SMEAR) if len(values) > 1 else 0
             points[place] += step * rng.uniform(-0.5, 0.5, len(rows)).astype(np.float32)
     everyone = None
     if gaps[: rows[-1] + 1].max() > gaps[rows].max():
         everyone = space.standardise(table.sample.head(4000)) / space.spreads[:, None]
-    return Terrain(space, points, rows, everyone)
+    return Terrain(space, points, rows, [*_piles(table, space, rows)], n_levels, everyone)
+
+
+def _piles(table: Table, space: Space, rows: Ints) -> Iterator[Pile]:
+    for place, name in enumerate(space.names):
+        facts, values = table.facts[name], table.sample[name][rows]
+        for direction, end in ((-1, facts.low), (1, facts.high)):
+            inside = values == end
+            is_flag = len(facts.values or ()) == 2  # It is drawn only on request, so its two piles are the point.
+            if max(_LEAST_PILE * len(rows), 5) < np.count_nonzero(inside) < len(rows) and not is_flag:
+                yield Pile(place, direction, inside)

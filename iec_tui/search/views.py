@@ -40,7 +40,7 @@ class ViewSearch:
 
     @property
     def principal_axes(self) -> Floats:
-        return unit_rows(self.terrain.components[:, :2].T / self.terrain.space.spreads)
+        return unit_rows(self.terrain.principal.T / self.terrain.space.spreads)
 
     def separate(self, labels: Ints) -> Separation | None:
         """For a label on each row of the sample."""
@@ -58,6 +58,7 @@ class ViewSearch:
         if outliers := outlier_view(self.terrain):
             slate.add(outliers)
         slate.add_best(self.found.wholes, 4)
+        slate.add_best(self.found.broad, 2)
         slate.add_best(self.found.views, slate.room)
         return self._children(slate, rng)
 
