@@ -101,6 +101,21 @@ def cluttered(rng):
     return Puzzle(np.hstack([hidden(view, 8, rng), *clutter]), groups, view)
 
 
+def piled(rng):
+    view, groups = uneven(rng)
+    mostly_zero = rng.exponential(size=(ROWS, 8)) * (rng.random((ROWS, 8)) < np.geomspace(0.02, 0.7, 8))
+    clipped = np.clip(rng.normal(size=(ROWS, 4)), -0.5, 0.5)
+    return Puzzle(np.hstack([hidden(view, 8, rng), mostly_zero, clipped]), groups, view)
+
+
+def counts(rng):
+    groups = rng.integers(3, size=3000)
+    rates = rng.lognormal(-1, 1.2, 60) * rng.lognormal(0, 0.5, (3, 60))
+    values = rng.poisson(rates[groups] * rng.lognormal(0, 0.3, (3000, 1)))
+    log_odds = np.log(rates[1:] / rates.sum(axis=1)[1:, None] * rates[0].sum() / rates[0])
+    return Puzzle(values, groups, values @ log_odds.T)
+
+
 def gappy(rng):
     view, groups = uneven(rng)
     values = view @ rng.normal(size=(2, 20)) + 2 * rng.normal(size=(ROWS, 20))
@@ -144,6 +159,8 @@ PUZZLES: dict[str, Callable[[np.random.Generator], Puzzle]] = {
     "300 rows, groups in 2 of 40 columns": planted(uneven, 40, 300, blend=False),
     "600 rows, groups in 12 blended": planted(uneven, 12, 600),
     "groups beside skewed, Cauchy and discrete columns": cluttered,
+    "groups beside mostly-zero and clipped columns": piled,
+    "three groups that differ a little in each of 60 counts": counts,
     "groups with 10% of cells missing": gappy,
     "groups in a 768-variable embedding": embedding,
     "the least striking of three structures": one_of_three,

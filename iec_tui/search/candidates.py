@@ -17,6 +17,7 @@ from iec_tui.search.terrain import Terrain
 JUDGED_ROWS = 10_000
 CLIMBED_ROWS = 10_000
 GLANCED_ROWS = 3000
+_PLAIN_TO_SEE = 0.1  # A score. Below it, an index may be answering to no more than a lopsided tail.
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,9 @@ class Candidate:
     score: float = 0.0  # By the index that likes it best; 0 if noise alone could look like this.
     kind: str = ""  # That index's name.
     axes: Floats | None = None  # Where they matter as they are, rather than just as a plane.
+
+    def named_by_kind(self) -> "Candidate":
+        return replace(self, origin=self.kind + "?" * (self.score < _PLAIN_TO_SEE))
 
 
 @dataclass(frozen=True, eq=False)

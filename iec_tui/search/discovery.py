@@ -1,7 +1,7 @@
 """What the data shows before anyone has rated anything."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
 
@@ -44,9 +44,9 @@ def discover(judge: Judge, runner: Runner, rng: np.random.Generator) -> Discover
     def explored(plane: Floats) -> list[Candidate]:
         return [judge.judged(plane, ""), judge.climbed(plane, "")]
 
-    views = [replace(view, origin=view.kind) for views in runner.map(explored, starts) for view in views]
+    views = [view.named_by_kind() for views in runner.map(explored, starts) for view in views]
     wholes = [judge.climbed(plane, "") for plane in _dependent_pairs(terrain, directions)]
-    wholes = [replace(view, origin=view.kind) for view in wholes if view.score]
+    wholes = [view.named_by_kind() for view in wholes if view.score]
     broad = [view for view in runner.map(partial(_broad_groups, judge), _BROAD_KS) if view]
     views = [view for view in (*wholes, *views, *broad, *_variable_pairs(judge)) if view.score]
     return Discoveries(directions, views, wholes, broad)

@@ -18,7 +18,7 @@ from iec_tui.search.views import ViewSearch
 _ROWS = 2048
 _MOST_WEIGHTED = 128  # Variables in a starting distance. Refining can bring in any of the others.
 _SUGGESTED_UP_TO = 9
-_CLEARLY_PARTED = 0.4  # Cutting up uniform noise scores about 0.3.
+_CLEARLY_PARTED = 0.35  # Cutting up uniform noise scores about 0.3.
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,7 @@ class DistanceSearch:
         def is_borne_out(k: int, score: float) -> bool:
             if k <= seen:
                 return score >= _CLEARLY_PARTED
-            luck = np.sqrt(k / self.points.shape[1])  # Small clusters of noise have gaps between them too.
+            luck = 1.4 * np.sqrt(k / self.points.shape[1])  # Small clusters of noise have gaps between them too.
             return score >= max(0.97 * max(scores), _CLEARLY_PARTED + luck)
 
         return max((k for k, score in zip(ks, scores) if is_borne_out(k, score)), default=2)

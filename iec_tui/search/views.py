@@ -67,7 +67,7 @@ class ViewSearch:
         starts, slate = (Slate(self.terrain, count, [*map(self.terrain.plane, seen)]) for _ in range(2))
         starts.add_random(count, rng)
         climbed = self.runner.map(lambda start: self.judge.climbed(start.plane, ""), starts.picks)
-        slate.add_best([*self.found.views, *(replace(view, origin=view.kind) for view in climbed)], count, 0.7)
+        slate.add_best([*self.found.views, *(view.named_by_kind() for view in climbed)], count, 0.7)
         return self._children(slate, rng)
 
     def children(self, lineage: Sequence[Rated], seen: Sequence[Floats], rng: np.random.Generator) -> list[Child]:

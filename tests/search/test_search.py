@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.cluster import KMeans
+from sklearn.datasets import load_digits
 from sklearn.decomposition import PCA
 from sklearn.metrics import silhouette_score
+from sklearn.preprocessing import scale
 
 import iec_tui
 from benchmarks import puzzles
@@ -42,6 +44,19 @@ def test_the_start_has_pca_the_label_and_outliers(rng):
     iris = iec_tui.Exploration(iec_tui.load(demo="iris")).panels[0]
     scaled = iris.projection.space.standardise(iris.table.pieces[0]()).T
     assert likeness(iris.coordinates(), PCA(2).fit_transform(scaled)) > 0.9999
+
+
+def test_nearly_constant_pixels_take_over_neither_pca_nor_the_rest():
+    digits = load_digits()
+    run = iec_tui.Exploration(iec_tui.load(digits.data))
+    by_pca = puzzles.legibility(PCA(2).fit_transform(scale(digits.data)), digits.target)
+    found = puzzles.scores(run, digits.target)
+    assert found[0] > by_pca - 0.02
+    assert found.max() > by_pca + 0.03
+
+
+def test_a_variable_of_three_values_does_not_stripe_the_pca_view():
+    assert "year" not in iec_tui.Exploration(iec_tui.load(demo="penguins")).panels[0].heaviest
 
 
 def test_a_rated_view_comes_back_sharper_and_facing_the_same_way(rng):
