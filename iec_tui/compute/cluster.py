@@ -24,12 +24,7 @@ class Cluster:
         except ImportError:
             raise IecError("--scheduler needs Dask", 'Install it from the clone: pip install ".[dask]"') from None
         self._address = address
-        self._lost = (
-            distributed.KilledWorker,
-            distributed.CancelledError,
-            distributed.client.ClosedClientError,
-            distributed.comm.CommClosedError,
-        )
+        self._lost = (distributed.KilledWorker, distributed.CancelledError, distributed.comm.CommClosedError)
         try:
             self._client = distributed.Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -58,6 +53,8 @@ class Cluster:
 
     def _submit(self, function: Callable[[Item], Result], item: Item) -> concurrent.futures.Future[Result]:
         """A time limit on Dask's own future restarts the transfer of its result, so a plain one stands in for it."""
+        if self._client.status != "running":
+            raise self._trouble("no longer answers")
         fetching = self._client.gather(self._client.submit(function, item, pure=False), asynchronous=True)
         return asyncio.run_coroutine_threadsafe(fetching, self._client.loop.asyncio_loop)
 

@@ -25,6 +25,7 @@ def load_cells(cells, delimiter="\t", **options):
         (["1.5D+02", "1e-3", "inf"], [150, 0.001, np.inf]),
         (["$1,200.50", "-$3.00"], [1200.5, -3]),
         (["12%", "7.5 %"], [12, 7.5]),
+        (["3", "4.5 m", "5 m"], [3, 4.5, 5]),
         (["1.5 kg", "2.5 kg"], [1.5, 2.5]),
         (["1", "NA", "n/a", "", "NULL", "?", "-", "#N/A", "None"], [1, *[np.nan] * 8]),
     ],
@@ -63,7 +64,9 @@ def test_dates_that_could_be_either_way_round_are_named_and_can_be_settled():
     assert column(load_cells(cells, dates="mdy"), "a")[0] == pd.Timestamp("2024-01-02").timestamp()
 
 
-@pytest.mark.parametrize(("cells", "values"), [(["850", "1.200"], [850, 1200]), (["1.250", "2.000"], [1.25, 2])])
+@pytest.mark.parametrize(
+    ("cells", "values"), [(["850", "1.200", "64"], [850, 1200, 64]), (["1.250", "2.000", "999"], [1.25, 2, 999])]
+)
 def test_a_point_between_semicolons_that_could_be_either_is_named(cells, values):
     table = load_cells(cells, ";")
     assert_array_equal(column(table, "a"), values)
@@ -71,7 +74,7 @@ def test_a_point_between_semicolons_that_could_be_either_is_named(cells, values)
 
 
 def test_one_file_can_settle_anothers_decimal_mark():
-    texts = {"one.csv": "a;b\n0,5;1\n", "two.csv": "a;b\n1.100;2\n", "three.csv": "a,b\n1.100,2\n"}
+    texts = {"one.csv": "a;b\n0,5;1\n", "two.csv": "a;b\n1.100;2\n", "three.csv": "a\tb\n1.100\t2\n"}
     assert_array_equal(
         column(iec_tui.load([written(text, name) for name, text in texts.items()]), "a"), [0.5, 1100, 1.1]
     )

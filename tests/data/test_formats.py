@@ -110,9 +110,10 @@ def test_what_cannot_be_loaded_says_why(source, cause):
         iec_tui.load(source)
 
 
-def test_short_decimals_in_float32_are_those_of_their_text_twin(rng):
+def test_short_decimals_in_float32_are_those_of_their_text_twin(large, rng):
     decimals = np.array([float(f"{value:.6g}") for value in rng.normal(size=5000) * 10.0 ** rng.integers(-9, 6, 5000)])
     assert_array_equal(column(iec_tui.load(decimals.astype(np.float32)), "x1"), decimals)
+    assert (column(iec_tui.load(np.float32([1 / 3] + [0.7] * 9000)), "x1")[1:] == 0.7).all()
     narrow = pd.DataFrame({"f": [0.7, 0.7, 0.1, np.nan, np.inf], "g": range(5)}, dtype=np.float32)
     assert next(iter(iec_tui.describe(narrow, where="f = 0.7"))).sizes == (2, 2)
     assert iec_tui.partition(narrow[:3], "f").names == ("0.1", "0.7")

@@ -41,6 +41,7 @@ TWINS = {
     "totals": CLEAN + "11,110,Total\n",
     "a total above the rows": "size,mass,colour\n11,110,Total\n" + ROWS,
     "a block of statistics": CLEAN + "\n4,4,N\n2.75,27.5,Mean\n1.04,17.1,Std. dev.\n",
+    "a mean with decimal commas": (CLEAN + "2.750,27.5,Average\n").replace(",", ";").replace(".", ","),
     "a footer": CLEAN + "\n(4 rows)\n",
     "the header again": CLEAN.replace("4,20", "size,mass,colour\n4,20"),
     "spaces and quotes": CLEAN.replace(",red", ', "red"').replace("mass", '"mass" '),
@@ -75,6 +76,11 @@ def test_a_file_opens_as_its_clean_twin(name):
         ("s,a,b\nP,1,5\nQ,2,6\nR,3,7\nS,4,9\n,10,8\n", ["s", "a", "b"], 5),
         ("name,a\nAda,1\nBo,2\nMin,7\nMax,3\n", ["name", "a"], 4),
         ("name,a\nAda,1\nBo,2\nMax,3\nTotal,6\n", ["name", "a"], 3),
+        ("way,error\nknn,0.4\nmice,0.3\nzero,0.9\nmean,0.7\nmedian,0.72\nmax,1.4\n", ["way", "error"], 6),
+        ("x y err\n 0.1 -1.1\n 0.9 -0.8\n-1.3  0.4 0.5\n-0.6  1.9\n 0.2  0.3\n", ["x", "y", "err"], 5),
+        ("x y flag\n" + "1 2\n" * 350 + "3 4 5\n", ["x", "y", "flag"], 351),
+        ("#  x y  z\n1 2 3\n4 5 6\n", ["x", "y", "z"], 2),
+        ("site,len,wid,mass,\nid,mm,mm,kg,\nP,1,3,5,\nQ,2,4,7,\n", ["site", "len", "wid", "mass"], 2),
         ("a b c\n1 2 3\n4 5 6\n7 8 9\n", ["a", "b", "c"], 3),
         (",site,conc\n0,Oslo,<LOD\n1,Rome,0.37\n2,Rome,0.74\n3,Rome,1.1\n", ["x1", "site", "conc"], 4),
         (",speed,mass\ns,m/s,kg\n1,2,3\n4,5,6\n", ["x1", "speed", "mass"], 2),
@@ -223,3 +229,10 @@ def test_a_blank_in_aligned_text_is_a_gap_in_its_own_column(align):
     table = iec_tui.load(written("\n".join(lines) + "\n"))
     assert column(table, "town")[:3] == ["Oslo", "Rome", "New York"]
     assert_array_equal([column(table, name)[:3] for name in "ab"], [[1.25, np.nan, 3], [100, 7, 20]])
+
+
+@pytest.mark.parametrize("n_rows", [20, *range(1162, 1172), 5000])
+def test_rows_that_sum_up_are_left_out_wherever_the_blocks_end(large, n_rows):
+    rows, sums = "ab,2,3\n" * n_rows, f"{2 * n_rows},{3 * n_rows}\n"
+    for text in (f"Total,{sums}{rows}", f"{rows},{sums}", f"{rows}Mean,2,3\nSD,0,0\nTotal,{sums}"):
+        assert iec_tui.load(written("s,a,b\n" + text), cache=False).n_rows == n_rows

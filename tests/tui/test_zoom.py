@@ -103,7 +103,8 @@ def test_a_steered_view_outlasts_the_table_and_each_step_can_be_undone(app):
     steered = user.press("x", "x").screen()
     assert user.press("tab", "tab").screen() == steered
     assert user.press("o", "u").screen() == steered
-    assert user.press("u", "u").screen() == start
+    assert user.press("tab", "z", "tab", "tab").screen() == steered
+    assert user.press(" ", "up", "right", "enter", "u", "u", "u", "left", "down").screen() == start
 
 
 def test_the_weights_of_a_distance_have_names_on_a_small_terminal(app):

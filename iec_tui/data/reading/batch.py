@@ -49,7 +49,6 @@ class Source(Protocol):
     notes: tuple[str, ...]  # What was decided about the layout.
     typed: bool  # False when every cell is text that still has to be interpreted.
     marks: str  # The decimal marks to expect, likeliest first. If there is just one, no cell can argue.
-    delimiter: str  # Empty unless it is delimited text.
     is_large: bool
 
     def batches(self) -> Iterator[Callable[[], Batch]]:

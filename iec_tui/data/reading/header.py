@@ -46,12 +46,13 @@ def two_tiers(header: Record, records: Sequence[Record], first_line: int, width:
     """A line of group names and the line below it, one of them `header`, if only together do they name each column."""
 
     def repeats(names: Sequence[str]) -> bool:
-        return len(set(names[1:width])) < len(names[1:width])
+        return len(set(names[1:])) < len(names[1:])
 
     for groups, members in pairwise(record for record in records if record.line < first_line):
         if header in (groups, members) and len(groups.cells) == len(members.cells) == width and members.filled > 2:
-            is_ragged = repeats(groups.cells) or not all(groups.cells[1:])
-            if is_ragged and repeats(members.cells) and not repeats(joined_names(groups, members)):
+            columns = [cells for cells in zip(groups.cells, members.cells, joined_names(groups, members)) if cells[2]]
+            above, below, joined = zip(*columns)
+            if (repeats(above) or not all(above[1:])) and repeats(below) and not repeats(joined):
                 return groups, members
     return None
 

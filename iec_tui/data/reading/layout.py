@@ -31,7 +31,8 @@ def find_layout(head: Sequence[Record], header_line: int | None, is_spaced: bool
     valued = valued_columns(plain, width)
     if header_line is None:
         header, body = find_header(records, plain, width, valued)
-        if is_spaced and header and len(uncommented(header, width)) > max((len(r.cells) for r in body), default=width):
+        widest = max((len(record.cells) for record in body), default=width)
+        if is_spaced and header and len(uncommented(header, width)) > widest + 1:
             header = None  # A title, or names with spaces in them: which word goes with which column is unknown.
     else:
         header = next((record for record in records if record.line == header_line), None)

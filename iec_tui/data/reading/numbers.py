@@ -10,13 +10,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from iec_tui.arrays import Floats
-from iec_tui.data.reading.spellings import UNIT
+from iec_tui.arrays import Floats, Mask
+from iec_tui.data.reading.spellings import UNIT, looks_missing
 
 _CURRENCY = "$€£¥"
 _PLAIN = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
-# These change a number's size, so "950" cannot share a column with "1.2k", nor "0.5" with "50%".
-_MULTIPLES = ("%", "‰", "k", "K", "m", "M", "G", "T", "B", "bn", "mn", "Mio", "Mrd", "Tsd")
+_MULTIPLES = ("%", "‰", "k", "bn", "mn", "Mio", "Mrd", "Tsd")
+_LETTER_MULTIPLES = ("K", "m", "M", "G", "T", "B")  # After a space these are units, as in "4 m".
 _AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 # By a float32's exponent bits: the largest power of ten whose steps it can still tell apart.
 _DECIMAL_STEPS = 10.0 ** np.clip(np.floor((150 - np.arange(256)) * np.log10(2)), 0, 22)
@@ -27,6 +27,7 @@ class NumberStyle:
     decimal: str = "."
     grouped: bool = False  # Has thousands separators.
     unit: str = ""  # Typed beside each number.
+    scales: bool = False  # The unit changes the size, so "950" cannot stand beside "1.2k", nor "0.5" beside "50%".
 
     def read(self, cells: pa.Array) -> pa.Array:
         """Trimmed cells as float64, with null for those that are not a number in this style."""
@@ -35,7 +36,7 @@ class NumberStyle:
                 return cells.cast(pa.float64())
         if self.unit:
             unit = re.escape(self.unit)
-            if self.unit in _MULTIPLES:
+            if self.scales:
                 cells = pc.if_else(pc.match_substring_regex(cells, rf"{unit}$|^0([.,]0*)?$"), cells, None)
             cells = pc.replace_substring_regex(
                 cells, rf"\s*{unit}\s*" if self.unit in _CURRENCY else rf"\s*{unit}$", ""
@@ -65,19 +66,27 @@ class NumberStyle:
 PLAIN = NumberStyle()
 
 
-def widened(narrow: Floats) -> Floats:
-    """float32 as float64. Short decimals become what was meant, 0.7 and not 0.69999999, so that `x >= 0.7` holds."""
+@dataclass(frozen=True)
+class Marks:
+    """What is known of a file's decimal mark."""
 
-    def rounded(values: Floats) -> tuple[Floats, np.ndarray]:
-        steps = _DECIMAL_STEPS[values.view(np.uint32) >> 23 & 255]
-        decimals = np.rint(values * steps) / steps
-        return decimals, decimals.astype(np.float32) == values
+    order: str  # Those allowed, likeliest first.
+    is_shown: bool  # The user, the format or some cell settles it.
+    is_usual: bool  # Short of that, the delimiter and other evidence agree.
 
+
+def widened(narrow: Floats) -> tuple[Floats, Mask]:
+    """float32 as float64, and which values are short decimals. Those become what was meant: 0.7, not 0.69999999."""
+    steps = _DECIMAL_STEPS[narrow.view(np.uint32) >> 23 & 255]
     with np.errstate(invalid="ignore"):  # Raised by signalling NaNs.
-        if not (rounded(narrow[:64])[1] | np.isnan(narrow[:64])).all():
-            return narrow.astype(np.float64)
-        decimals, fits = rounded(narrow)
-        return np.where(fits, decimals, narrow)
+        decimals = np.rint(narrow * steps) / steps
+        fits = decimals.astype(np.float32) == narrow
+        return np.where(fits, decimals, narrow), fits
+
+
+def is_rounded(narrow: Floats) -> bool:
+    """Whether a float32 column was typed or rounded, so that a condition such as `x >= 0.7` should meet its 0.7."""
+    return bool((widened(narrow)[1] | np.isnan(narrow)).mean() > 0.9)
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
@@ -101,16 +110,23 @@ def is_ambiguous(cells: Sequence[str]) -> bool:
     return bool(marked) and all(_AMBIGUOUS.fullmatch(cell) for cell in marked)
 
 
-def number_styles(cells: Sequence[str], marks: str, mark_is_known: bool) -> Iterator[NumberStyle]:
-    """Styles to try, likeliest first. `marks` are the decimal marks allowed, likeliest first."""
-    styles = [NumberStyle(mark, grouped) for mark in marks for grouped in (False, True)]
-    if marks == ",." and not mark_is_known:
-        # Whoever writes 850 beside 1.200 means thousands: with fixed decimals it would be 850.000.
-        digits = max((len(cell) for cell in cells if cell.isdigit()), default=0)
-        styles.sort(key=lambda style: (style.grouped != (digits in (2, 3) and is_ambiguous(cells)), style != PLAIN))
+def suggests_thousands(cells: Sequence[str]) -> bool:
+    """Whoever writes 850 and 64 beside 1.200 means thousands. With fixed decimals they would be 850.000 and 64.000."""
+    bare = {cell for cell in cells if cell.isdigit() and len(cell) > 1}
+    marked = [cell for cell in cells if not looks_missing(cell)]
+    return len(bare) > 1 and max(map(len, bare)) < 4 and is_ambiguous(marked) and not any("," in c for c in marked)
+
+
+def number_styles(cells: Sequence[str], marks: Marks) -> Iterator[NumberStyle]:
+    """Styles to try, likeliest first."""
+    styles = [NumberStyle(mark, grouped) for mark in marks.order for grouped in (False, True)]
+    if marks.order == ",." and not (marks.is_shown or marks.is_usual):
+        styles.sort(key=lambda style: (style.grouped, style != PLAIN))  # Either mark is then a decimal one.
     yield from styles
     if unit := _unit(cells):
-        yield from (NumberStyle(style.decimal, style.grouped, unit) for style in styles)
+        is_spaced = any(cell.endswith(f" {unit}") for cell in cells)
+        scales = unit in _MULTIPLES or (unit in _LETTER_MULTIPLES and not is_spaced)
+        yield from (NumberStyle(style.decimal, style.grouped, unit, scales) for style in styles)
 
 
 def _unit(cells: Sequence[str]) -> str:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from iec_tui.arrays import Floats
 from iec_tui.data.chunk import Form, key_of
-from iec_tui.data.reading.numbers import PLAIN, NumberStyle, is_ambiguous, number_styles, widened
+from iec_tui.data.reading.numbers import PLAIN, Marks, NumberStyle, is_ambiguous, number_styles, widened
 from iec_tui.data.reading.options import MAX_LEVELS, Kind, Reading
 from iec_tui.data.reading.spellings import MISSING_STRINGS, MISSING_VALUES, looks_missing
 from iec_tui.data.reading.times import TimeStyle, time_styles
@@ -29,6 +29,7 @@ class Parser:
     codes: tuple[str, ...] = ()  # Those that the user declared to.
     doubt: str = ""  # What could be read another way.
     whole: bool = False  # Written as whole numbers, which may be codes such as 00501.
+    rounded: bool = False  # Short decimals, held as float32.
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,16 +53,14 @@ def form_of(kind: pa.DataType) -> Form:
     return "number" if any(test(kind) for test in numeric) else "string"
 
 
-def choose_parser(
-    name: str, seen: Sequence[str], reading: Reading, wanted: Kind | None, marks: str, mark_is_known: bool
-) -> Parser:
-    """The parser for a column of text, of which `seen` are some trimmed cells. See `number_styles` for the marks."""
+def choose_parser(name: str, seen: Sequence[str], reading: Reading, wanted: Kind | None, marks: Marks) -> Parser:
+    """The parser for a column of text, of which `seen` are some trimmed cells."""
     codes = reading.missing_in(name)
     cells = [cell for cell in seen if cell not in codes and not looks_missing(cell)]
     words = {cell for cell in seen if cell.isalpha() and cell not in MISSING_STRINGS}
     if not cells and not words and wanted in (None, "number"):
         return Parser("number", codes=codes)
-    numbers = () if wanted in ("time", "text") else number_styles(cells, marks, mark_is_known)
+    numbers = () if wanted in ("time", "text") else number_styles(cells, marks)
     times = () if wanted in ("number", "text") else time_styles(cells, reading.date_orders)
     array = pa.array(cells, pa.string())
     best: NumberStyle | TimeStyle = TimeStyle() if wanted == "time" else PLAIN
@@ -88,7 +87,7 @@ def choose_parser(
     too_long = merges and all(cell.isdigit() and len(cell) > 15 for cell in good)
     if wanted != "number" and (too_long or (wanted == "category" and (padded or merges))):
         return string_parser(seen, codes)  # Codes, which a number would respell or merge.
-    either = not mark_is_known and (best != PLAIN or marks[0] == ",") and is_ambiguous(good)
+    either = not marks.is_shown and (best != PLAIN or marks.order[0] == ",") and is_ambiguous(good)
     mark = "comma" if (best.decimal == ",") != best.grouped else "point"
     doubt = f"a {mark} could be read the other way (--decimal {'.' if best.decimal == ',' else ','})" if either else ""
     return Parser("number", best, codes=codes, doubt=doubt, whole=all(cell.lstrip("+-").isdigit() for cell in good))
@@ -122,6 +121,8 @@ def parse(cells: pa.Array, parser: Parser) -> Parsed:
     if form_of(cells.type) == "string":
         cells = as_text(cells)
         parsed = replace(_values(cells, parser), padded_width=_padded_width(cells) if parser.whole else 0)
+    elif parser.rounded and pa.types.is_float32(cells.type):
+        parsed = Parsed(widened(cells.to_numpy(zero_copy_only=False))[0])
     else:
         parsed = Parsed(_seconds_or_numbers(cells))
     if parser.codes and parser.form == "number":
@@ -150,8 +151,6 @@ def _seconds_or_numbers(cells: pa.Array) -> Floats:
         return _seconds_or_numbers(ticks) / _PER_SECOND[unit]
     if pa.types.is_decimal(cells.type):
         cells = cells.cast(pa.string())  # Arrow's direct cast is not correctly rounded.
-    if pa.types.is_float32(cells.type):
-        return widened(cells.to_numpy(zero_copy_only=False))
     return cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
 
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from iec_tui.data.chunk import Form
 from iec_tui.data.reading.batch import Source
-from iec_tui.data.reading.numbers import PLAIN, NumberStyle, decimal_mark
+from iec_tui.data.reading.numbers import PLAIN, Marks, NumberStyle, decimal_mark, is_rounded, suggests_thousands
 from iec_tui.data.reading.options import MAX_LEVELS, DateOrder, DecimalMark, Kind, Reading
 from iec_tui.data.reading.parsers import (
     EXAMPLES,
@@ -53,20 +53,18 @@ class Plan:
     seen: Mapping[str, Sequence[str]]  # Some cells of each column that arrives as text.
     reading: Reading
     marks: str
-    delimiter: str
 
     def choose(self, names: Iterable[str]) -> "Plan":
         """This plan with `names` decided afresh from the cells seen."""
         cells = [cell for cells in self.seen.values() for cell in cells[-100:]]
         shown = self.reading.decimal or (self.marks if len(self.marks) == 1 else decimal_mark(cells))
-        if not shown and self.reading.usual_decimal != self.delimiter:
-            shown = self.reading.usual_decimal
-        marks = self.reading.decimal or {".": ".,", ",": ",.", None: self.marks}[shown]
+        usual = self.reading.usual_decimal
+        if self.marks == ",." and any(map(suggests_thousands, self.seen.values())):
+            usual = ","
+        order = {".": ".,", ",": ",.", None: self.marks}[shown or usual]
+        marks = Marks(self.reading.decimal or order, is_shown=bool(shown), is_usual=usual == self.marks[0])
         wanted: dict[str, Kind] = dict(self.reading.kinds)
-        chosen = {
-            name: choose_parser(name, self.seen[name], self.reading, wanted.get(name), marks, bool(shown))
-            for name in names
-        }
+        chosen = {name: choose_parser(name, self.seen[name], self.reading, wanted.get(name), marks) for name in names}
         return replace(self, parsers={**self.parsers, **chosen})
 
     def following(self, decimal: DecimalMark | None, dates: DateOrder | None) -> "Plan":
@@ -131,14 +129,15 @@ def _would_merge(integers: pa.Array) -> bool:
 def plan_for(source: Source, reading: Reading) -> Plan:
     first = next((cells for work in source.batches() if len(cells := work().cells)), None)
     if first is None:
-        return Plan(dict.fromkeys(source.names, Parser("number")), {}, reading, source.marks, source.delimiter)
+        return Plan(dict.fromkeys(source.names, Parser("number")), {}, reading, source.marks)
     step = max(1, len(first) // max(min(1000, HEAD_CELLS // first.num_columns), 20))
     wanted, parsers, seen = dict(reading.kinds), {}, {}
     for name, cells in zip(first.schema.names, first.columns):
         form = "string" if wanted.get(name) == "text" else form_of(cells.type)
         if pa.types.is_integer(cells.type) and wanted.get(name) != "number" and _would_merge(cells):
             form = "string"
-        parsers[name] = Parser(form, PLAIN, codes=reading.missing_in(name))
+        rounded = pa.types.is_float32(cells.type) and is_rounded(cells[::step].to_numpy(zero_copy_only=False))
+        parsers[name] = Parser(form, PLAIN, codes=reading.missing_in(name), rounded=rounded)
         if not source.typed or (form == "string" and wanted.get(name) in ("number", "time")):
             seen[name] = pc.utf8_trim_whitespace(as_text(cells)[::step]).drop_null().to_pylist()
-    return Plan(parsers, seen, reading, source.marks, source.delimiter).choose(seen)
+    return Plan(parsers, seen, reading, source.marks).choose(seen)

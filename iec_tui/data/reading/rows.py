@@ -35,15 +35,14 @@ def fit_rows(
             oddities.add("left out {rows} of text outside the columns", record.line)
         else:
             kept.append(record)
-    if at_end and kept:
-        if unfinished and len(kept[-1].cells) < width:
-            oddities.add("left out {rows} cut off by the end of the file", kept.pop().line)
-        rows = [record.cells for record in kept]
-        end = len(kept) - trailing_summaries(rows)
-        start = int(end > 0 and kept[0].line == layout.first_line and leading_total(rows[:end]))
-        for record in (*kept[:start], *kept[end:]):
-            oddities.add(_SUMS, record.line)
-        kept = kept[start:end]
+    if at_end and unfinished and kept and len(kept[-1].cells) < width:
+        oddities.add("left out {rows} cut off by the end of the file", kept.pop().line)
+    rows, at_start = [record.cells for record in kept], bool(kept) and kept[0].line == layout.first_line
+    end = len(rows) - (trailing_summaries(rows, is_whole=at_start) if at_end else 0)
+    start = int(at_start and leading_total(rows[:end]))
+    for record in (*kept[:start], *kept[end:]):
+        oddities.add(_SUMS, record.line)
+    kept = kept[start:end]
     for record in kept:
         if len(record.cells) < width:
             oddities.add(f"{{rows}} had fewer than {width} fields, and the rest count as gaps", record.line)

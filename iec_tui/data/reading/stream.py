@@ -40,7 +40,8 @@ def blocks_of_lines(path: Path, encoding: str | None, quoted: bool = True) -> It
     """Blocks that end outside any quoted cell, unless a stray quote makes that impossible."""
     pending, first_line, share, used = "", 1, 0.0, ""
     for text, share_after, used in _texts(path, encoding):
-        cut = _last_row_end(pending, quoted)
+        # A short tail stays with the block before it, so that a last row can be judged against those above.
+        cut = _last_row_end(pending, quoted) if len(text) > BLOCK_BYTES // 8 else 0
         if cut:
             line_ends = pending.count("\n", 0, cut)
             yield Lines(pending[:cut], first_line, line_ends, share, False, used)

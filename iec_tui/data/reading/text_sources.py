@@ -67,7 +67,8 @@ class Delimited:
         parts = lines.text.split("\n", skipped)
         text = parts[skipped] if len(parts) > skipped else ""
         unfinished = bool(text) and not text.endswith("\n")
-        if regular := self._regular(text, lines.line_ends - skipped + unfinished, lines.is_last):
+        ends = [0] * (lines.first_line <= self.layout.first_line) + [-1] * lines.is_last
+        if regular := self._regular(text, lines.line_ends - skipped + unfinished, ends):
             cells, oddities = regular
         else:
             records = split(text.split("\n"), self.delimiter, lines.first_line + skipped, self.spacing)
@@ -76,8 +77,8 @@ class Delimited:
             cells = pa.record_batch([*map(_rearmed, cells.columns)], cells.schema.names)
         return Batch(cells, lines.share, oddities)
 
-    def _regular(self, text: str, n_lines: int, at_end: bool) -> tuple[pa.RecordBatch, Oddities] | None:
-        """The block split by Arrow, provided that every line of it is an ordinary row."""
+    def _regular(self, text: str, n_lines: int, ends: list[int]) -> tuple[pa.RecordBatch, Oddities] | None:
+        """The block split by Arrow, provided that every line of it is an ordinary row. `ends` are the table's own."""
         if self.delimiter == " " or not self.delimiter.isascii() or len(self.names) == 1:
             return None
         if '"' in text and (f'{self.delimiter} "' in text or '\\"' in text or text.count('"') % 2):
@@ -95,7 +96,7 @@ class Delimited:
         if table.num_rows != n_lines:
             return None
         [cells], oddities = table.combine_chunks().to_batches(), Oddities()
-        if at_end and any(may_sum_up([column[row].as_py() for column in cells.columns]) for row in (0, -1)):
+        if any(may_sum_up([column[end].as_py() for column in cells.columns], end < 0) for end in ends):
             return None
         first, last = pc.utf8_trim_whitespace(cells[0]), self.layout.header[-1]
         if pc.any(pc.starts_with(first, "#")).as_py() or (last and pc.any(pc.equal(cells[-1], last)).as_py()):
@@ -117,7 +118,7 @@ def _rearmed(cells: pa.Array) -> pa.Array:
 
 class Workbook:
     typed = is_large = False
-    marks, delimiter = ".,", ""
+    marks = ".,"
 
     def __init__(self, path: Path, reading: Reading) -> None:
         import python_calamine
@@ -168,7 +169,7 @@ class JsonLines:
     """Each batch has the keys that its own lines use, so a key may first appear late in the file."""
 
     typed = False
-    marks, delimiter = ".", ""
+    marks = "."
     unnamed: frozenset[str] = frozenset()
     notes: tuple[str, ...] = ()
 

@@ -1,9 +1,11 @@
 """Finding the rows that sum up the others: totals, means and their like."""
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from iec_tui.data.reading.spellings import looks_like_number
+from iec_tui.data.reading.numbers import decimal_mark
+from iec_tui.data.reading.spellings import looks_like_number, looks_missing
 
 Row = Sequence[str]
 
@@ -18,28 +20,32 @@ _STATISTIC = re.compile(
 _FEWEST_SUMMED = 2
 
 
-def may_sum_up(row: Row) -> bool:
+def may_sum_up(row: Row, is_last: bool) -> bool:
     """Whether a first or last row is worth a closer look."""
-    return not row[0].strip() or _is_statistic(_heading(row)[1])
+    return (is_last and not row[0].strip()) or _is_statistic(_heading(row)[1])
 
 
 def leading_total(rows: Sequence[Row]) -> bool:
-    """Whether the first of all the `rows` is the total of the others."""
-    return len(rows) > _FEWEST_SUMMED and _is_headed(rows[0], rows[1:], _TOTAL) and _exact_sums(rows[0], rows[1:]) > 0
+    """Whether the first of a table's opening `rows` is the total of the others."""
+    first, *others = rows
+    return len(others) >= _FEWEST_SUMMED and _is_headed(first, others, _TOTAL) and _holds_a_total(first, others)
 
 
-def trailing_summaries(rows: Sequence[Row]) -> int:
-    """How many of the last `rows` sum up those above."""
+def trailing_summaries(rows: Sequence[Row], is_whole: bool) -> int:
+    """How many of a table's closing `rows` sum up those above. Only if they are its whole can a sum be checked."""
     start = len(rows)
     while start > _FEWEST_SUMMED and _is_statistic(_heading(rows[start - 1])[1]):
         start -= 1
     body, block = rows[:start], rows[start:]
     for place, row in enumerate(block):
         above = body if len(block) > 2 else rows[: start + place]
-        if _is_headed(row, above, _MEAN) or (_is_headed(row, above, _TOTAL) and _holds_a_total(row, above)):
+        is_mean = _is_headed(row, above, _MEAN) and (not is_whole or _holds_means(row, above))
+        if is_mean or (_is_headed(row, above, _TOTAL) and _holds_a_total(row, above)):
             return len(rows) - len(above)
-    is_unnamed = len(rows) > 4 and not rows[-1][0] and all(row[0] for row in rows[-1000:-1])
-    return int(is_unnamed and _exact_sums(rows[-1], rows[:-1]) == sum(map(bool, rows[-1])))
+    if len(rows) < 5 or rows[-1][0] or not all(row[0] for row in rows[-1000:-1]):
+        return 0
+    shares = [value / (sum(values) or math.inf) for value, values in _beside(rows[-1], rows[:-1])]
+    return int(bool(shares) and all(0.998 < share < (1.002 if is_whole else math.inf) for share in shares))
 
 
 def _is_statistic(word: str) -> bool:
@@ -61,22 +67,30 @@ def _is_headed(row: Row, others: Sequence[Row], pattern: re.Pattern[str]) -> boo
     )
 
 
-def _holds_a_total(row: Row, above: Sequence[Row]) -> bool:
-    """Total is also a name, so some cell must be at least the sum of those above it, of which these are the last."""
-    return any(abs(total) >= 0.99 * abs(summed) > 0 for total, summed in _beside_sums(row, above))
+def _holds_a_total(row: Row, others: Sequence[Row]) -> bool:
+    """Total is also a name, so some cell must be at least the sum of the others, of which these may be only some."""
+    return any(abs(value) >= 0.99 * abs(sum(values)) > 0 for value, values in _beside(row, others))
 
 
-def _exact_sums(row: Row, others: Sequence[Row]) -> int:
-    return sum(abs(total - summed) < 0.002 * abs(summed) for total, summed in _beside_sums(row, others))
+def _holds_means(row: Row, others: Sequence[Row]) -> bool:
+    near = [
+        abs(value - sum(values) / len(values)) <= 0.1 * (max(values) - min(values))
+        for value, values in _beside(row, others)
+    ]
+    return 2 * sum(near) > len(near)
 
 
-def _beside_sums(row: Row, others: Sequence[Row]) -> list[tuple[float, float]]:
-    columns = zip(row, *(other for other in others if len(other) == len(row)))
-    return [(_magnitude(total), sum(map(_magnitude, cells))) for total, *cells in columns if total]
+def _beside(row: Row, others: Sequence[Row]) -> Iterator[tuple[float, list[float]]]:
+    """Each number of `row`, with the other values of its column."""
+    for cell, *cells in zip(row, *(other for other in others if len(other) == len(row))):
+        if looks_like_number(cell) and (cells := [other for other in cells if not looks_missing(other)]):
+            mark = decimal_mark([cell, *cells[-100:]]) or "."
+            yield _magnitude(cell, mark), [_magnitude(other, mark) for other in cells]
 
 
-def _magnitude(cell: str) -> float:
+def _magnitude(cell: str, mark: str) -> float:
     """Roughly: enough to compare a total with its parts."""
-    found = re.fullmatch(r"(-?[\d.,]+?)([.,]\d\d?|[.,]\d{4,})?", cell)
-    digits = re.sub("[.,]", "", found[1]) + (found[2] or "").replace(",", ".") if found else ""
-    return float(cell) if re.fullmatch(r"-?\d+\.\d+", cell) else float(digits) if digits.strip("-") else 0.0
+    try:
+        return float(re.sub(rf"[^-\d{mark}eE]", "", cell).replace(",", "."))
+    except ValueError:
+        return 0.0

@@ -21,7 +21,7 @@ BATCH_CELLS = 2**20
 
 class Typed:
     typed = True
-    marks, delimiter = ".,", ""
+    marks = ".,"
 
     def __init__(self, names: Sequence[str], n_rows: int, read: Callable[[int], Iterable[Sequence[Any]]]) -> None:
         """`read(rows)` gives the columns of one batch after another, as anything that Arrow can convert."""

@@ -131,7 +131,9 @@ class PartitionScreen(Page):
     @key("tab", "escape", "backspace", shown="Tab", hint="back")
     def leave(self) -> None:
         """Back to the panels, or to the view that you steered"""
-        self._close(keep=2 if isinstance(self.desk.screens[1], Zoom) else 1)
+        self._close(
+            keep=1 + max(p for p, screen in enumerate(self.desk.screens) if not isinstance(screen, PartitionScreen))
+        )
 
     @key("r", hint="rename")
     def rename(self) -> None:

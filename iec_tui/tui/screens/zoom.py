@@ -46,8 +46,8 @@ class Zoom(Viewer):
         self.corners: list[Floats] = []
         self.tour: Tour | None = None
         self._mirrorings = 0
-        self._earlier: list[tuple[Scatter, str]] = []  # The views and headings that undo goes back to.
-        self._colouring = self.snapshot.colouring
+        self._earlier: list[tuple[Scatter, str] | None] = []  # For undo: views with their headings, or None for a gate.
+        self._chosen = self.snapshot.state.setup.chosen
         self._pressed_at: Floats | None = None
 
     def press(self, name: str) -> None:
@@ -95,8 +95,8 @@ class Zoom(Viewer):
         return "Arrows move the cursor; + and - zoom around it" + "; Enter keeps this view" * (not self._is_on_grid())
 
     def update(self) -> None:
-        if (colouring := self.snapshot.colouring) is not self._colouring:
-            self._colouring, self._earlier = colouring, []
+        if (chosen := self.snapshot.state.setup.chosen) is not self._chosen:
+            self._chosen, colouring = chosen, self.snapshot.colouring
             self.scatter = replace(
                 self.scatter, colouring=Colouring(colouring) if colouring else None, numbered=not self.desk.inks.depth
             )
@@ -105,8 +105,9 @@ class Zoom(Viewer):
     @key("u")
     def undo(self) -> None:
         """Undo the last steering or gate"""
-        if self._earlier:
-            self.scatter, self.heading = self._earlier.pop()
+        if self._earlier and (earlier := self._earlier.pop()):
+            scatter, self.heading = earlier
+            self.scatter = replace(self.scatter, projection=scatter.projection, window=scatter.window)
         else:
             super().undo()
 
@@ -121,8 +122,7 @@ class Zoom(Viewer):
         projection, corners = self.scatter.projection, self._with_cursor()
         if self.corners:
             self.corners = []
-            told = "Gated. Draw more, or Tab to see what is different about it; u undoes"
-            self.change(lambda run: run.gate(projection, np.array(corners)), lambda _: self.desk.tell(told))
+            self.change(lambda run: run.gate(projection, np.array(corners)), lambda _: self._gated())
         elif self._is_on_grid():
             self.desk.close(keep=1)
         elif self.weights is not None and self.snapshot.state.mode == "clusters":
@@ -198,10 +198,10 @@ class Zoom(Viewer):
         from iec_tui.tui.screens.ranking import RankingScreen
 
         panel = replace(self.snapshot.focused, projection=self.scatter.projection, colouring=self.scatter.partitioning)
+        steered = [screen for screen in self.desk.screens if isinstance(screen, Zoom) and not screen._is_on_grid()]
         self.desk.close(keep=1)
-        if not self._is_on_grid():  # It exists nowhere else, so Tab must come back to it.
-            self.desk.open(self)
-        self.desk.open(RankingScreen(self.desk, panel))
+        for screen in (*steered, RankingScreen(self.desk, panel)):  # They exist nowhere else, so Tab must return there.
+            self.desk.open(screen)
 
     @key("t", hint="tour")
     def tour_rated(self) -> None:
@@ -311,6 +311,10 @@ class Zoom(Viewer):
     def _with_cursor(self) -> list[Floats]:
         repeated = self.corners and np.array_equal(self.corners[-1], self.point)
         return self.corners if repeated else [*self.corners, self.point]
+
+    def _gated(self) -> None:
+        self._earlier.append(None)
+        self.desk.tell("Gated. Draw more, or Tab to see what is different about it; u undoes")
 
     def _is_on_grid(self) -> bool:
         return any(
