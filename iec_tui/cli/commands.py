@@ -1,6 +1,7 @@
 """What each command does."""
 
 import math
+import os
 import shutil
 import sys
 import time
@@ -41,9 +42,11 @@ def run(options: Namespace) -> int:
 
 
 def _explore(options: Namespace) -> int:
-    from iec_tui.cli.exploring import explore
+    from iec_tui.cli.exploring import ending_with_terminal, explore
 
-    request = replace(_request(options), seed=options.seed, paper=options.paper)
+    with ending_with_terminal():  # A pipe may take any time to end.
+        _say(["Reading standard input"] * ("-" in options.files and sys.stderr.isatty() and not os.isatty(0)))
+        request = replace(_request(options), seed=options.seed, paper=options.paper)
     return explore(request, options.new, options.resume, options.where, options.glyphs)
 
 

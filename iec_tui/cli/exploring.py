@@ -1,33 +1,33 @@
 """The command without a name: open the app, and on quitting say where things stand."""
 
+import signal
+import threading
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 
 from iec_tui.cli.output import clear_progress
 from iec_tui.data.table import Table
 from iec_tui.display import counted, listed, printable
 from iec_tui.errors import IecError
 from iec_tui.exploration import shelf
-from iec_tui.exploration.commands import input_words, stem_for
+from iec_tui.exploration.commands import flags_for, input_words, stem_for
 from iec_tui.exploration.exploration import Exploration
 from iec_tui.exploration.opening import Request
 from iec_tui.exploration.saving import Saved
-from iec_tui.partitions.conditions import Conditions
 from iec_tui.partitions.making import by_conditions
 from iec_tui.plot.inks import Glyphs
 from iec_tui.tui.arrival import Arrival, follow
 from iec_tui.tui.desk import Desk
-from iec_tui.tui.launch import run_app, terminal
+from iec_tui.tui.launch import on_hang_up, run_app, terminal
 
 
 def explore(request: Request, new: bool, number: int | None, where: Sequence[str] | None, glyphs: Glyphs | None) -> int:
-    file, notes, failures = shelf.SaveFile(request.origin.inputs), list[str](), list[IecError]()
-    saved = (
-        None
-        if new
-        else shelf.to_continue(file, request.seed, request.paper, request.origin.reading.sheet, number, notes)
-    )
-    arrival = Arrival(lambda on_preview: request.read(saved, on_preview))
+    flags = (*flags_for(request.origin.reading, request.choices), *(f"--where={text}" for text in where or ()))
+    file, notes, failures = shelf.SaveFile(request.origin.inputs, flags), list[str](), list[IecError]()
+    sheet = request.origin.reading.sheet
+    saved = None if new else shelf.to_continue(file, request.seed, request.paper, sheet, number, notes)
+    is_repeat = saved is not None and saved.flags == flags
+    arrival = Arrival(lambda on_preview: (request.bare() if is_repeat else request).read(saved, on_preview))
 
     def prepare(desk: Desk) -> None:
         for note in notes:
@@ -38,30 +38,38 @@ def explore(request: Request, new: bool, number: int | None, where: Sequence[str
     with ExitStack() as stack:
         stack.callback(file.release)
         stack.callback(arrival.stop)
-        run = _opened(request, arrival, saved, number is not None, file, notes)
-        chosen = run.state.setup.chosen
-        if where and not (chosen and isinstance(chosen.rule, Conditions) and list(chosen.rule.conditions) == where):
+        with ending_with_terminal():
+            run, is_resumed = _opened(request, arrival, saved, number is not None, file, notes)
+        if where and not (is_repeat and is_resumed):
             run.use(by_conditions(run.table, where))
         clear_progress()
         with terminal():
             code = run_app(run, glyphs, file.write, prepare)
         if failures:
             raise failures[0]
-        print("\n".join(map(printable, _farewell(run, file))))
+        print("\n".join(map(printable, _farewell(run, file, new))))
         return code
+
+
+def ending_with_terminal() -> AbstractContextManager[None]:
+    """For the waits before the app starts. The signal unwinds the main thread, which removes half-written files."""
+    waiting = threading.get_ident()
+    return on_hang_up(lambda: signal.pthread_kill(waiting, signal.SIGTERM))
 
 
 def _opened(
     request: Request, arrival: Arrival, saved: Saved | None, insists: bool, file: shelf.SaveFile, notes: list[str]
-) -> Exploration:
-    """On the preview if that will do, and otherwise on the whole table."""
+) -> tuple[Exploration, bool]:
+    """On the preview if that will do, and otherwise on the whole table; and whether it is the saved one."""
     for table in arrival.tables():
         if saved and not insists and not table.is_preview and (lost := shelf.lost_columns(saved, table)):
             notes[:] = [f"Started a new exploration: the saved one, which is kept, needs {listed(lost)} as it was"]
             saved = None
             file.release()
         try:
-            return request.explore(table, saved)
+            return (request.bare() if saved and saved.flags == file.flags else request).explore(table, saved), bool(
+                saved
+            )
         except IecError:
             if not table.is_preview or (saved is None and not _is_worth_waiting(request, table)):
                 raise
@@ -75,7 +83,7 @@ def _is_worth_waiting(request: Request, preview: Table) -> bool:
     return len(request.origin.inputs) > 1 or named <= set(preview.columns)
 
 
-def _farewell(run: Exploration, file: shelf.SaveFile) -> list[str]:
+def _farewell(run: Exploration, file: shelf.SaveFile, was_new: bool) -> list[str]:
     state, panel, origin = run.state, run.snapshot.focused, run.table.origin
     place = f"panel {state.focus + 1} {run.snapshot.whereabouts}".strip()
     found = f"Generation {run.generation}, {place}: mostly {listed(list(panel.heaviest)[:3])}"
@@ -85,6 +93,6 @@ def _farewell(run: Exploration, file: shelf.SaveFile) -> list[str]:
         return [*lines, "It could not be saved. Set XDG_STATE_HOME to a writable folder with space."]
     return [
         *lines,
-        f"Saved in {file.path}; the same command resumes it.",
+        f"Saved in {file.path}; the same command{', without --new,' * was_new} resumes it.",
         f"To export: iec-tui export {input_words(origin)} -o {stem_for(origin)}-report.html",
     ]

@@ -9,19 +9,21 @@ import numpy as np
 
 from iec_tui.arrays import Floats, Ints
 from iec_tui.compute.threads import serial_blas
+from iec_tui.compute.watch import current_watch
 from iec_tui.data.load import read_table
 from iec_tui.data.reading.options import Reading
 from iec_tui.data.table import Table
 from iec_tui.data.variables import Choices
+from iec_tui.display import listed
 from iec_tui.errors import IecError
 from iec_tui.evolution.breeding import ELITE, POPULATION, Child
-from iec_tui.exploration import generations, pointing
+from iec_tui.exploration import adopting, generations, pointing
 from iec_tui.exploration.modes import Projections, Species, Workbench, species_of
 from iec_tui.exploration.snapshot import Panel, Snapshot
 from iec_tui.exploration.state import Bookmark, Generation, History, Member, Mode, Scope, Setup, State
 from iec_tui.partitions.gates import Gate, outline
 from iec_tui.partitions.kmeans import MAX_K
-from iec_tui.partitions.making import with_all_levels, with_gate
+from iec_tui.partitions.making import with_gate
 from iec_tui.partitions.partitioning import Partition, Partitioning
 from iec_tui.plot.counting import CountDots, View, in_view
 from iec_tui.projection import Projection
@@ -234,10 +236,13 @@ class Exploration:
 
     def adopt(self, table: Table) -> None:
         """Go on with the whole of the table that was previewed."""
-        setup = self.state.setup
-        grown = {old: with_all_levels(old, table) for old in setup.kept}
-        setup = replace(setup, kept=tuple(grown.values()), chosen=setup.chosen and grown[setup.chosen])
-        self._become(replace(self.state, setup=setup), table)
+        state, forms = self.state, {name: column.form for name, column in self._whole.columns.items()}
+        if changed := state.columns & {
+            name for name, form in forms.items() if table.columns[name].form == "string" != form
+        }:
+            state, self._undone = adopting.without_columns(state, changed), []
+            current_watch().note(f"Later rows hold words, so the views and partitions drop {listed(sorted(changed))}")
+        self._become(adopting.with_late_levels(state, table), table)
         self._undone = [(setup, table) for setup, _ in self._undone]
 
     # How every change lands

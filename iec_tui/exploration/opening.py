@@ -21,6 +21,10 @@ class Request:
     paper: bool = False
     default_label: str | None = None  # For a new exploration that names none.
 
+    def bare(self) -> "Request":
+        """For the same inputs, with everything else left to a saved exploration."""
+        return replace(self, origin=replace(self.origin, reading=Reading()), choices=Choices())
+
     def read(self, saved: Saved | None = None, on_preview: Callable[[Table], None] | None = None) -> Table:
         """The table, read as `saved` was except where this request says otherwise."""
         reading = _overridden(saved.reading, self.origin.reading) if saved else self.origin.reading

@@ -27,13 +27,14 @@ class Saved:
     reading: Reading
     forms: dict[str, str]  # Of the table's columns, to tell whether the rules still apply.
     state: State
+    flags: tuple[str, ...] = ()  # Of the command that opened it. Repeating them must not undo what was done since.
 
 
-def encoded(snapshot: Snapshot) -> bytes:
+def encoded(snapshot: Snapshot, flags: tuple[str, ...] = ()) -> bytes:
     whole, encoder = snapshot.whole, Encoder(shared=(Space, Partitioning), pack=True)
     files = {given.identity: given.stamp for given in whole.origin.inputs}
     forms: dict[str, str] = {name: column.form for name, column in whole.columns.items()}
-    body = encoder.encode(Saved(files, whole.origin.reading, forms, snapshot.state))
+    body = encoder.encode(Saved(files, whole.origin.reading, forms, snapshot.state, flags))
     return json.dumps({"format": FORMAT, "version": VERSION, "shared": encoder.shared, **body}).encode()
 
 

@@ -6,6 +6,7 @@ processes, nor by any exploration but its own: whatever is in doubt continues in
 
 import hashlib
 import json
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -60,6 +61,7 @@ class SaveFile:
     """The file that this process saves to. It claims a new number when it first needs one."""
 
     inputs: Sequence[Input]
+    flags: tuple[str, ...] = ()
     path: Path | None = None
     written: Snapshot | None = None
     _lock: BinaryIO | None = field(default=None, repr=False)
@@ -85,10 +87,18 @@ class SaveFile:
             self._lock = try_lock(folder / f"{number}.lock")
             if self._lock and not (folder / f"{number}.json").exists():
                 self.path = folder / f"{number}.json"
+        is_glance = self.written and _only_focus_differs(self.written, snapshot) and self.path.exists()
+        before = self.path.stat() if is_glance else None
         with atomically(self.path) as file:
-            file.write(saving.encoded(snapshot))
+            file.write(saving.encoded(snapshot, self.flags))
+        if before:  # The latest changed is the one that resumes, and a glance must not outrank work done elsewhere.
+            os.utime(self.path, ns=(before.st_atime_ns, before.st_mtime_ns))
         self.written = snapshot
         return self.path
+
+
+def _only_focus_differs(earlier: Snapshot, later: Snapshot) -> bool:
+    return vars(replace(earlier.state, focus=later.state.focus)) == vars(later.state)
 
 
 def to_continue(
@@ -134,7 +144,7 @@ def lost_columns(saved: Saved, table: Table) -> list[str]:
     changed = {
         name for name, form in saved.forms.items() if name not in table.columns or table.columns[name].form != form
     }
-    return sorted(changed & _columns_in(saved.state))
+    return sorted(changed & saved.state.columns)
 
 
 def merged(earlier: Choices, asked: Choices) -> Choices:
@@ -147,21 +157,3 @@ def merged(earlier: Choices, asked: Choices) -> Choices:
         earlier.kinds | asked.kinds,
         earlier.transforms,
     )
-
-
-def _columns_in(state: State) -> set[str]:
-    choices, histories = state.setup.choices, [h for scope in state.scopes for h in scope.histories.values()]
-    spaces = {member.rule.space for history in histories for old in history.generations for member in old.members}
-    spaces |= {
-        view.space for view in (*(s.shared for s in state.scopes), *(b.projection for b in state.bookmarks)) if view
-    }
-    partitionings = [*state.setup.kept, *(s.within.partitioning for s in state.scopes if s.within)]
-    partitionings += [bookmark.partitioning for bookmark in state.bookmarks if bookmark.partitioning]
-    named = {
-        *filter(None, [choices.label]),
-        *(choices.only or ()),
-        *choices.switched,
-        *choices.kinds,
-        *choices.transforms,
-    }
-    return named.union(*(space.names for space in spaces), *(p.rule.variables for p in partitionings))

@@ -11,8 +11,9 @@ from iec_tui.data.chunk import Chunk
 from iec_tui.data.table import Table
 from iec_tui.exploration.state import State
 from iec_tui.partitions.centres import Centres
-from iec_tui.partitions.making import by_clumps, by_column
+from iec_tui.partitions.making import by_clumps, by_column, with_all_levels
 from iec_tui.partitions.partitioning import Partitioning
+from iec_tui.partitions.rules import Levels
 from iec_tui.projection import Projection, by_weight
 
 
@@ -86,6 +87,14 @@ class Snapshot:
                 clusters = self._as_named(member.rule) or member.clusters
                 panels.append(Panel(shared, clusters, member.rule, member.origin, rating, self.table, self.whole))
         return tuple(panels)
+
+    def caught_up(self, partitioning: Partitioning) -> Partitioning:
+        """What has become of a partitioning of the preview: a column's now has the levels of the whole table."""
+        if not isinstance(partitioning.rule, Levels):
+            return partitioning
+        grown = with_all_levels(partitioning, self.whole)
+        known = (other for other in (*self.state.setup.kept, self.label) if other)
+        return next((other for other in known if (other.title, other.names) == (grown.title, grown.names)), grown)
 
     def _as_named(self, rule: Centres) -> Partitioning | None:
         """The same clusters as the user last renamed or joined them."""

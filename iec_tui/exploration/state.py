@@ -140,6 +140,18 @@ class State:
             scope = self.scopes[scope.outer]
         return tuple(reversed(partitions))
 
+    @property
+    def columns(self) -> set[str]:
+        """Those that any rule reads or any choice names."""
+        choices, histories = self.setup.choices, [h for scope in self.scopes for h in scope.histories.values()]
+        views = [*(scope.shared for scope in self.scopes), *(mark.projection for mark in self.bookmarks)]
+        spaces = {member.rule.space for history in histories for old in history.generations for member in old.members}
+        spaces |= {view.space for view in views if view}
+        partitionings = [*self.setup.kept, *(scope.within.partitioning for scope in self.scopes if scope.within)]
+        partitionings += [mark.partitioning for mark in self.bookmarks if mark.partitioning]
+        named = {*filter(None, [choices.label]), *(choices.only or ()), *choices.switched, *choices.kinds}
+        return named.union(choices.transforms, *(s.names for s in spaces), *(p.rule.variables for p in partitionings))
+
     def with_scope(self, scope: Scope) -> "State":
         return replace(self, scopes=(*self.scopes[: self.scope_place], scope, *self.scopes[self.scope_place + 1 :]))
 

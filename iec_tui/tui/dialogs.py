@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from iec_tui.data.space import Space
 from iec_tui.data.table import Table
 from iec_tui.display import listed
+from iec_tui.errors import IecError
 from iec_tui.exploration.commands import stem_for
 from iec_tui.exploration.exploration import Exploration
 from iec_tui.exploration.snapshot import Panel
@@ -51,6 +52,8 @@ def divide_rows(desk: "Desk", panel: Panel, then: Callable[[Partitioning | None]
         )
 
     def quantiles(name: str) -> None:
+        if desk.snapshot.whole.is_preview:
+            raise IecError("Quantiles need every row, and the file is still being read", "Try again when that is done")
         ask(
             desk, "How many", lambda count: use(partial(making.by_quantiles, name=name, count=whole_number(count))), "4"
         )

@@ -58,26 +58,38 @@ def run_app(
 
 
 @contextmanager
-def _ending_with_terminal(app: IecApp) -> Iterator[None]:
+def on_hang_up(action: Callable[[], object]) -> Iterator[None]:
     """With SIGHUP ignored, a closed terminal shows only as a hang-up on its descriptor."""
     stop, stopper = os.pipe()
-
-    def hang_up(*_: object) -> None:
-        app.desk.workers.stop()
-        os._exit(_HUNG_UP)  # Restoring a terminal that is gone would only fail or block.
+    poll = select.poll()
+    poll.register(stop, select.POLLIN)
+    for descriptor in filter(os.isatty, (1, 2)):
+        poll.register(descriptor, select.POLLHUP)
 
     def watch() -> None:
-        poll = select.poll()
-        poll.register(0, select.POLLHUP)
-        poll.register(stop, select.POLLIN)
-        if all(descriptor == 0 for descriptor, _ in poll.poll()):
-            hang_up()
+        if stop not in dict(poll.poll()):
+            action()
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        os.close(stopper)
+        watcher.join()
+        os.close(stop)
+
+
+@contextmanager
+def _ending_with_terminal(app: IecApp) -> Iterator[None]:
+    def hang_up() -> None:
+        app.desk.workers.stop()
+        os._exit(_HUNG_UP)  # Restoring a terminal that is gone would only fail or block.
 
     def terminate(number: int, _: object) -> None:
         threading.Thread(target=app.post, args=(lambda: app.exit(return_code=128 + number),)).start()
 
-    watcher, earlier = threading.Thread(target=watch, daemon=True), {}
-    watcher.start()
+    earlier = {}
     if threading.current_thread() is threading.main_thread():
         earlier = {
             n: signal.signal(n, terminate)
@@ -85,10 +97,8 @@ def _ending_with_terminal(app: IecApp) -> Iterator[None]:
             if signal.getsignal(n) is not signal.SIG_IGN
         }
     try:
-        yield
+        with on_hang_up(hang_up):
+            yield
     finally:
-        os.close(stopper)
-        watcher.join()
-        os.close(stop)
         for number, handler in earlier.items():
             signal.signal(number, handler)

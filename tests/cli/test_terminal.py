@@ -3,6 +3,7 @@
 import json
 import re
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -84,3 +85,17 @@ def test_a_large_file_opens_on_a_preview_and_then_rests_on_every_row(rng):
         terminal.expect("Generation 0 · 900,000 rows").type("q").exit_code()
         assert b"preview of" in terminal.output and b"cached copy" in terminal.output
     assert json.loads(saves()[0].read_text())["version"] == 1
+
+
+def test_repeating_the_flags_undoes_nothing_that_was_done_since(source):
+    for keys, flags, kept in (("pclumps\rq", "a > 3", "clump 1"), ("q", "a > 3", "clump 1"), ("q", "a > 1", "a > 1")):
+        with Terminal(source, "--where", flags).type(keys) as terminal:
+            assert terminal.exit_code() == 0
+            assert f"({kept}," in terminal.text
+
+
+def test_it_ends_with_its_terminal_while_a_pipe_is_still_open():
+    ignoring = ["sh", "-c", 'trap "" HUP; exec "$@"', "sh", *PROGRAM]
+    with Terminal("-", program=ignoring, stdin=subprocess.PIPE) as terminal:
+        terminal.expect("Reading standard input").hang_up()
+        assert terminal.exit_code() != 0

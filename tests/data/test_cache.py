@@ -132,15 +132,29 @@ def test_the_preview_gives_way_to_a_sample_of_the_whole_table(large, rng):
     )
 
 
-def test_a_column_that_turns_to_words_after_the_preview_drops_out_of_rated_panels(large, rng):
+def test_a_column_that_turns_to_words_after_the_preview_drops_out(large, rng):
     frame = pd.DataFrame(rng.normal(size=(5000, 4)), columns=list("abcd")).astype({"d": object})
     frame.loc[1000:, "d"] = rng.choice([*"pqrstuvw"], 4000)
     previews = []
     whole = read_table(iec_tui.load(written(frame), cache=False).origin, previews.append)
     run = iec_tui.Exploration(previews[0])
     run.rate(0, 10)
+    run.use(iec_tui.partition(run.table, where="d > 0"))
     run.adopt(whole)
-    assert "d" in run.panels[0].projection.space.names
+    assert run.snapshot.colouring is None
+    assert run.panels[0].rating == 10
+    assert not any("d" in panel.heaviest or "d" in panel.projection.formula(0) for panel in run.panels)
     assert all(abs(panel.coordinates()).max() < 10 for panel in run.panels)
     run.breed()
     assert "d" not in run.panels[1].projection.space.names
+
+
+@pytest.mark.parametrize("key", ["tab", "z"])
+def test_a_screen_opened_on_the_preview_gains_the_levels_that_come_late(large, rng, app, key):
+    frame = blob_frame(rng, 5000).assign(group=["early"] * 4000 + ["late"] * 1000)
+    previews = []
+    whole = read_table(iec_tui.load(written(frame), cache=False).origin, previews.append)
+    user = app(previews[0], label="group").press("p").answer("quantiles").answer("a")
+    assert "Quantiles need every row" in user.words()
+    user.press(key).desk.workers.change(lambda run: run.adopt(whole))
+    assert "late" in user.wait().words() and "unassigned" not in user.words()

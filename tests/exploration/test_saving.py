@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -61,6 +62,16 @@ def test_appended_rows_keep_the_history_and_the_earlier_save(run):
     assert (resumed.generation, resumed.table.n_rows, name) == (1, 1501, "2.json")
     assert_allclose(resumed.panels[3].coordinates()[:-1], run.panels[3].coordinates())
     assert path.read_bytes() == before
+
+
+def test_a_glance_in_another_instance_does_not_make_it_the_latest(run):
+    inputs = run.table.origin.inputs
+    idle, busy = shelf.SaveFile(inputs), shelf.SaveFile(inputs)
+    os.utime(idle.write(run.snapshot), (1, 1))
+    busy.write(run.snapshot)
+    run.focus(5)
+    idle.write(run.snapshot)
+    assert shelf.saved_files(inputs)[0] == busy.path
 
 
 def test_a_table_that_lost_a_column_cannot_resume(run, rng):

@@ -1,7 +1,7 @@
 """What the screens about partitions share: the partition under discussion, and all that can be done with it."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -78,8 +78,12 @@ class PartitionScreen(Page):
         return self.rankings[self.name]
 
     def update(self) -> None:
-        table, topic, panel = self.snapshot.table, self.topic, self.topic.panel
-        given = topic.partitioning
+        snapshot, table, topic = self.snapshot, self.snapshot.table, self.topic
+        if topic.panel.whole.is_preview and not table.is_preview:
+            colouring = topic.panel.colouring and snapshot.caught_up(topic.panel.colouring)
+            topic.panel = replace(topic.panel, colouring=colouring, table=table, whole=snapshot.whole)
+            topic.partitioning = topic.partitioning and snapshot.caught_up(topic.partitioning)
+        panel, given = topic.panel, topic.partitioning
 
         def stages() -> Iterator[Rankings]:
             partitioning = given or panel.partitioning

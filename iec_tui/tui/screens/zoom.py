@@ -47,7 +47,7 @@ class Zoom(Viewer):
         self.tour: Tour | None = None
         self._mirrorings = 0
         self._earlier: list[tuple[Scatter, str] | None] = []  # For undo: views with their headings, or None for a gate.
-        self._chosen = self.snapshot.state.setup.chosen
+        self._chosen, self._is_preview = self.snapshot.state.setup.chosen, self.snapshot.whole.is_preview
         self._pressed_at: Floats | None = None
 
     def press(self, name: str) -> None:
@@ -100,6 +100,11 @@ class Zoom(Viewer):
             self.scatter = replace(
                 self.scatter, colouring=Colouring(colouring) if colouring else None, numbered=not self.desk.inks.depth
             )
+        if self._is_preview and not self.snapshot.whole.is_preview:
+            self._is_preview = False
+            if shown := self.scatter.colouring:
+                grown = replace(shown, partitioning=self.snapshot.caught_up(shown.partitioning))
+                self.scatter = replace(self.scatter, colouring=grown)
         super().update()
 
     @key("u")
