@@ -4,6 +4,7 @@ import signal
 import threading
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, ExitStack
+from dataclasses import replace
 
 from iec_tui.cli.output import clear_progress
 from iec_tui.data.table import Table
@@ -23,11 +24,11 @@ from iec_tui.tui.launch import on_hang_up, run_app, terminal
 
 def explore(request: Request, new: bool, number: int | None, where: Sequence[str] | None, glyphs: Glyphs | None) -> int:
     flags = (*flags_for(request.origin.reading, request.choices), *(f"--where={text}" for text in where or ()))
+    request = replace(request, flags=flags)
     file, notes, failures = shelf.SaveFile(request.origin.inputs, flags), list[str](), list[IecError]()
     sheet = request.origin.reading.sheet
     saved = None if new else shelf.to_continue(file, request.seed, request.paper, sheet, number, notes)
-    is_repeat = saved is not None and saved.flags == flags
-    arrival = Arrival(lambda on_preview: (request.bare() if is_repeat else request).read(saved, on_preview))
+    arrival = Arrival(lambda on_preview: request.read(saved, on_preview))
 
     def prepare(desk: Desk) -> None:
         for note in notes:
@@ -39,8 +40,8 @@ def explore(request: Request, new: bool, number: int | None, where: Sequence[str
         stack.callback(file.release)
         stack.callback(arrival.stop)
         with ending_with_terminal():
-            run, is_resumed = _opened(request, arrival, saved, number is not None, file, notes)
-        if where and not (is_repeat and is_resumed):
+            run, resumed = _opened(request, arrival, saved, number is not None, file, notes)
+        if where and not request.repeats(resumed):
             run.use(by_conditions(run.table, where))
         clear_progress()
         with terminal():
@@ -59,17 +60,15 @@ def ending_with_terminal() -> AbstractContextManager[None]:
 
 def _opened(
     request: Request, arrival: Arrival, saved: Saved | None, insists: bool, file: shelf.SaveFile, notes: list[str]
-) -> tuple[Exploration, bool]:
-    """On the preview if that will do, and otherwise on the whole table; and whether it is the saved one."""
+) -> tuple[Exploration, Saved | None]:
+    """On the preview if that will do, and otherwise on the whole table; and `saved`, if it could be resumed."""
     for table in arrival.tables():
         if saved and not insists and not table.is_preview and (lost := shelf.lost_columns(saved, table)):
             notes[:] = [f"Started a new exploration: the saved one, which is kept, needs {listed(lost)} as it was"]
             saved = None
             file.release()
         try:
-            return (request.bare() if saved and saved.flags == file.flags else request).explore(table, saved), bool(
-                saved
-            )
+            return request.explore(table, saved), saved
         except IecError:
             if not table.is_preview or (saved is None and not _is_worth_waiting(request, table)):
                 raise

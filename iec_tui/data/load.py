@@ -12,7 +12,7 @@ from iec_tui.compute.threads import Threads
 from iec_tui.compute.watch import checkpoint, current_watch
 from iec_tui.data import cache
 from iec_tui.data.chunk import Chunk
-from iec_tui.data.reading.batch import Source, distinct_names
+from iec_tui.data.reading.batch import Source, distinct_names, first_batch
 from iec_tui.data.reading.ingest import FILE_COLUMN, Ingested, ingest
 from iec_tui.data.reading.inputs import Input, explained, open_source
 from iec_tui.data.reading.options import Reading
@@ -105,7 +105,7 @@ def _expected_bytes(inputs: Sequence[Input], sources: Sequence[Source]) -> float
     sizes = [given.stamp.size if given.stamp else 1 for given in inputs]
     place = sizes.index(max(sizes))
     with explained(inputs[place].name):
-        first = next((batch for work in sources[place].batches() if len((batch := work()).cells)), None)
+        first = first_batch(sources[place])
     return 8 * len(first.cells) * first.cells.num_columns / first.share * sum(sizes) / sizes[place] if first else 0
 
 

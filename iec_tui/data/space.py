@@ -50,13 +50,14 @@ class Space:
         return {name: place for place, name in enumerate(self.names)}
 
     def recipe(self, chunk: Chunk) -> blocks.Recipe:
-        columns = np.array([chunk.column(name).index for name in self.names])
+        columns = [chunk.column(name) for name in self.names]
+        places = np.array([column.index for column in columns])
         transforms = np.array([blocks.TRANSFORMS.index(transform) for transform in self.transforms])
         rows = np.array([chunk.rows.start]) if isinstance(chunk.rows, range) else chunk.rows
         filling = (self.helpers, self.slopes, self.noise, rows)
         # A column that held numbers in the preview may hold words in the whole table. It then counts for nothing.
-        is_numeric = np.array([chunk.column(name).form != "string" for name in self.names])
-        return blocks.Recipe(columns, transforms, self.centres, is_numeric / self.scales, *filling)
+        is_numeric = np.array([column.form != "string" for column in columns])
+        return blocks.Recipe(places, transforms, self.centres, is_numeric / self.scales, *filling)
 
     def standardise(self, chunk: Chunk) -> Floats:
         """(n_variables, n_rows) float32, with every gap filled."""

@@ -10,6 +10,11 @@ from iec_tui.partitions.making import with_all_levels
 from iec_tui.projection import Projection, unit_rows
 
 
+def turned_to_words(preview: Table, whole: Table) -> set[str]:
+    others = (name for name, column in preview.columns.items() if column.form != "string")
+    return {name for name in others if whole.columns[name].form == "string"}
+
+
 def with_late_levels(state: State, whole: Table) -> State:
     setup = state.setup
     grown = {old: with_all_levels(old, whole) for old in setup.kept}

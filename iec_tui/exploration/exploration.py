@@ -236,10 +236,8 @@ class Exploration:
 
     def adopt(self, table: Table) -> None:
         """Go on with the whole of the table that was previewed."""
-        state, forms = self.state, {name: column.form for name, column in self._whole.columns.items()}
-        if changed := state.columns & {
-            name for name, form in forms.items() if table.columns[name].form == "string" != form
-        }:
+        state = self.state
+        if changed := state.columns & adopting.turned_to_words(self._whole, table):
             state, self._undone = adopting.without_columns(state, changed), []
             current_watch().note(f"Later rows hold words, so the views and partitions drop {listed(sorted(changed))}")
         self._become(adopting.with_late_levels(state, table), table)

@@ -20,14 +20,16 @@ class Request:
     seed: int = 0
     paper: bool = False
     default_label: str | None = None  # For a new exploration that names none.
+    flags: tuple[str, ...] | None = None  # As typed, if the command opens the app.
 
-    def bare(self) -> "Request":
-        """For the same inputs, with everything else left to a saved exploration."""
-        return replace(self, origin=replace(self.origin, reading=Reading()), choices=Choices())
+    def repeats(self, saved: Saved | None) -> bool:
+        """Whether `saved` was opened with these same flags, which must not undo what was done since."""
+        return saved is not None and saved.flags == self.flags
 
     def read(self, saved: Saved | None = None, on_preview: Callable[[Table], None] | None = None) -> Table:
         """The table, read as `saved` was except where this request says otherwise."""
-        reading = _overridden(saved.reading, self.origin.reading) if saved else self.origin.reading
+        asked = Reading() if self.repeats(saved) else self.origin.reading
+        reading = _overridden(saved.reading, asked) if saved else asked
         return read_table(replace(self.origin, reading=reading), on_preview)
 
     def chosen(self, table: Table) -> Table:
@@ -36,7 +38,7 @@ class Request:
     def explore(self, table: Table, saved: Saved | None) -> Exploration:
         if saved is None:
             return Exploration(self.chosen(table), self.seed, self.paper)
-        state = shelf.state_on(saved, table, self.choices)
+        state = shelf.state_on(saved, table, Choices() if self.repeats(saved) else self.choices)
         try:
             return Exploration(table, state=state)
         except IecError as error:

@@ -90,8 +90,8 @@ def by_clumps(table: Table, projection: Projection, title: str = "clumps") -> Pa
     return Partitioning(title, rule, _numbered("clump", rule.n_groups))
 
 
-def by_centres(rule: Centres, title: str = "clusters") -> Partitioning:
-    return Partitioning(title, rule, _numbered("cluster", rule.n_groups))
+def by_centres(rule: Centres) -> Partitioning:
+    return Partitioning("clusters", rule, _numbered("cluster", rule.n_groups))
 
 
 def with_gate(earlier: Partitioning | None, gate: Gate) -> Partitioning:

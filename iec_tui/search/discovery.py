@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -47,7 +46,7 @@ def discover(judge: Judge, runner: Runner, rng: np.random.Generator) -> Discover
     views = [view.named_by_kind() for views in runner.map(explored, starts) for view in views]
     wholes = [judge.climbed(plane, "") for plane in _dependent_pairs(terrain, directions)]
     wholes = [view.named_by_kind() for view in wholes if view.score]
-    broad = [view for view in runner.map(partial(_broad_groups, judge), _BROAD_KS) if view]
+    broad = _broad_groups(judge, runner)
     views = [view for view in (*wholes, *views, *broad, *_variable_pairs(judge)) if view.score]
     return Discoveries(directions, views, wholes, broad)
 
@@ -117,18 +116,22 @@ def _cluster_planes(terrain: Terrain, directions: Floats) -> Iterator[Floats]:
                 yield plane
 
 
-def _broad_groups(judge: Judge, k: int) -> Candidate | None:
+def _broad_groups(judge: Judge, runner: Runner) -> list[Candidate]:
     """Groups that differ a little in many variables stand out in no one direction, but k-means still finds them."""
     terrain = judge.terrain
     components = terrain.components[:, :_BROAD_COMPONENTS]
     scores = components.T.astype(np.float32) @ terrain.centred[:, :GLANCED_ROWS]
-    labels = kmeans(scores, np.ones(len(scores)), k, starts=3).labels
-    if (within := separating_plane(scores, labels)) is None:
-        return None
-    plane = terrain.plane((components @ within).T / terrain.space.spreads)
-    # No pile can have lured this search, so it is judged on the values as they are.
-    view = (terrain.whitening @ plane).T.astype(np.float32) @ terrain.centred[:, :JUDGED_ROWS]
-    return judge.judged_as(view.T, Candidate(plane, f"k-means, K={k}"))
+
+    def parted(k: int) -> Candidate | None:
+        labels = kmeans(scores, np.ones(len(scores)), k, starts=3).labels
+        if (within := separating_plane(scores, labels)) is None:
+            return None
+        plane = terrain.plane((components @ within).T / terrain.space.spreads)
+        # No pile can have lured this search, so it is judged on the values as they are.
+        view = (terrain.whitening @ plane).T.astype(np.float32) @ terrain.centred[:, :JUDGED_ROWS]
+        return judge.judged_as(view.T, Candidate(plane, f"k-means, K={k}"))
+
+    return [view for view in runner.map(parted, _BROAD_KS) if view]
 
 
 def _variable_pairs(judge: Judge) -> Iterator[Candidate]:

@@ -32,7 +32,9 @@ def as_arrow(column: Any) -> pa.Array:
 
 
 def columns_of(batch: pa.RecordBatch) -> list[pa.Array]:
-    return [_plain(column, field.metadata or {}) for field, column in zip(batch.schema, batch.columns)]
+    """For `as_arrow`, which cannot see what only a field's metadata says."""
+    pairs = zip(batch.schema, batch.columns)
+    return [_plain(column, field.metadata) if field.metadata else column for field, column in pairs]
 
 
 def _plain(array: pa.Array, metadata: dict[bytes, bytes]) -> pa.Array:

@@ -55,6 +55,11 @@ class Source(Protocol):
         """The rows in order. Each callable does the work of one batch, on any thread."""
 
 
+def first_batch(source: Source) -> Batch | None:
+    """The first that has any rows."""
+    return next((batch for work in source.batches() if len((batch := work()).cells)), None)
+
+
 def distinct_names(header: Sequence[str]) -> tuple[tuple[str, ...], frozenset[str], tuple[str, ...]]:
     """Names that tell the columns apart, which of them are made up for blanks, and a note on repeats."""
     header = [unicodedata.normalize("NFC", name) for name in header]  # As a keyboard types it.

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from iec_tui.data.chunk import Form
-from iec_tui.data.reading.batch import Source
+from iec_tui.data.reading.batch import Source, first_batch
 from iec_tui.data.reading.numbers import PLAIN, Marks, NumberStyle, decimal_mark, is_rounded, suggests_thousands
 from iec_tui.data.reading.options import MAX_LEVELS, DateOrder, DecimalMark, Kind, Reading
 from iec_tui.data.reading.parsers import (
@@ -127,9 +127,9 @@ def _would_merge(integers: pa.Array) -> bool:
 
 
 def plan_for(source: Source, reading: Reading) -> Plan:
-    first = next((cells for work in source.batches() if len(cells := work().cells)), None)
-    if first is None:
+    if (batch := first_batch(source)) is None:
         return Plan(dict.fromkeys(source.names, Parser("number")), {}, reading, source.marks)
+    first = batch.cells
     step = max(1, len(first) // max(min(1000, HEAD_CELLS // first.num_columns), 20))
     wanted, parsers, seen = dict(reading.kinds), {}, {}
     for name, cells in zip(first.schema.names, first.columns):
