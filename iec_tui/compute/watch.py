@@ -1,8 +1,9 @@
 """How long work reports progress and learns that it is no longer wanted."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
 COMPILING = "Compiling for this machine, which only the first run needs to do"
 
@@ -24,6 +25,9 @@ class Watch:
 
     def compiling(self) -> None:
         """A kernel is being compiled, which happens once after installing."""
+
+    def early(self, views: Mapping[int, Any]) -> None:
+        """These places of the generation being made are final, and may be shown before the others."""
 
 
 _SILENT = Watch()
