@@ -27,6 +27,9 @@ class Reading:
     usual_decimal: DecimalMark | None = None
     usual_dates: DateOrder | None = None
     kinds: tuple[tuple[str, Kind], ...] = ()
+    table: str | None = None  # Of a database, or the array or dataset of a file that holds several.
+    query: str | None = None  # SQL whose result is the table.
+    keep_totals: bool = False  # Keep the rows that sum up the others.
 
     @property
     def date_orders(self) -> tuple[DateOrder, ...]:

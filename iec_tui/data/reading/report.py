@@ -23,6 +23,7 @@ class ColumnReport:
     is_row_names: bool  # First and unnamed, before named ones, as pandas and R save their index.
     padded_width: int  # 5 for whole numbers written as 00501, 1 for +49, and 0 for plain ones.
     styles: tuple[NumberStyle, ...]  # How its numbers are written in each input.
+    embedding: str = ""  # The embedding that it is one dimension of.
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ def report_on(
     unnamed = frozenset().union(*(source.unnamed for source in sources))
     firsts = [(source.names[:2], source.unnamed) for source in sources if len(source.names) > 1]
     row_names = {first for (first, second), blank in firsts if first in blank and second not in blank}
+    embeddings = {name: whole for source in sources for name, whole in getattr(source, "embeddings", {}).items()}
     columns = {
         name: ColumnReport(
             None if tally.levels is None else tuple(sorted(tally.levels)),
@@ -58,6 +60,7 @@ def report_on(
             name in row_names,
             tally.padded_width,
             tuple(_number_style(plan, name) for plan in plans),
+            embeddings.get(name, ""),
         )
         for name, tally in totals.items()
     }
