@@ -11,11 +11,14 @@ from rich.style import Style
 Glyphs = Literal["braille", "blocks", "ascii"]
 Depth = Literal[256, 16, 0]
 
-# The partitions' colours start with the nearest to Okabe and Ito's, which colour-blind readers can tell apart.
-_PARTITIONS = {256: (32, 208, 36, 169, 178, 99, 160, 74, 70, 130), 16: (12, 3, 6, 5, 2, 1, 14, 13, 10, 9)}
+# The groups' colours start with the nearest to Okabe and Ito's, which colour-blind readers can tell apart.
+_GROUPS = {
+    256: (32, 208, 35, 170, 178, 160, 44, 93, 112, 137, 211, 30, 105, 100, 125, 79, 130, 67, 201, 28),
+    16: (12, 3, 2, 5, 6, 1, 11, 13, 10, 9, 14, 4),
+}
 _RAMPS = {256: (61, 32, 37, 71, 172, 202), 16: (12, 12, 6, 2, 3, 1)}
 _GREYS = {256: 244, 16: 8}
-N_COLOURS, N_SHADES = 10, 6
+N_COLOURS, N_SHADES = 20, 6
 
 PLAIN, BOLD, DIM, REVERSED = Style(), Style(bold=True), Style(dim=True), Style(reverse=True)
 GOOD, BEST, TROUBLE = Style(color="green"), Style(color="yellow", bold=True), Style(color="red", bold=True)
@@ -30,7 +33,14 @@ class Inks:
     depth: Depth = 256
 
     def partition(self, place: int) -> Style:
-        return _colour(_PARTITIONS[self.depth][place % N_COLOURS]) if self.depth else BOLD
+        return self.group(place + 1)
+
+    def group(self, number: int) -> Style:
+        """The colour of the group with this number, from 1."""
+        if not self.depth:
+            return BOLD
+        colours = _GROUPS[self.depth]
+        return _colour(colours[(number - 1) % N_COLOURS % len(colours)])
 
     def shade(self, level: int) -> Style:
         return _colour(_RAMPS[self.depth][level]) if self.depth else PLAIN
