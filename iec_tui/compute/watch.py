@@ -1,11 +1,13 @@
 """How long work reports progress and learns that it is no longer wanted."""
 
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
 COMPILING = "Compiling for this machine, which only the first run needs to do"
+_SECONDS_TO_JUDGE_BY = 1.0
 
 
 class Cancelled(Exception):
@@ -28,6 +30,23 @@ class Watch:
 
     def early(self, views: Mapping[int, Any]) -> None:
         """These places of the generation being made are final, and may be shown before the others."""
+
+
+class TimeLeft:
+    """How much longer a task will take, going by its pace so far."""
+
+    def __init__(self) -> None:
+        self._task, self._share = "", 0.0
+        self._first_time, self._first_share = 0.0, 0.0
+
+    def after(self, task: str, share: float) -> float | None:
+        """Seconds, or None while it is too early to say. Another task, or a smaller share, starts afresh."""
+        now = time.monotonic()
+        if task != self._task or share < self._share:
+            self._first_time, self._first_share = now, share
+        self._task, self._share = task, share
+        elapsed, gained = now - self._first_time, share - self._first_share
+        return elapsed * (1 - share) / gained if elapsed >= _SECONDS_TO_JUDGE_BY and gained > 0 else None
 
 
 _SILENT = Watch()

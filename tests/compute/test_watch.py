@@ -1,0 +1,13 @@
+import pytest
+
+from iec_tui.compute.watch import TimeLeft
+
+
+def test_time_left_follows_the_pace_of_the_current_task(monkeypatch):
+    clock = iter([0, 0.5, 10, 11, 13, 14])
+    monkeypatch.setattr("iec_tui.compute.watch.time.monotonic", lambda: next(clock))
+    left = TimeLeft()
+    reports = [("Reading", 0.1), ("Reading", 0.11), ("Reading", 0.3), ("Ranking", 0), ("Ranking", 0.5), ("Ranking", 0)]
+    told = [left.after(*report) for report in reports]
+    monkeypatch.undo()
+    assert told == [None, None, pytest.approx(35), None, pytest.approx(2), None]
