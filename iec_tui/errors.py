@@ -1,7 +1,8 @@
 """The one exception that users are meant to see."""
 
 import difflib
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Collection, Iterable
 
 
 class IecError(Exception):
@@ -16,6 +17,20 @@ class IecError(Exception):
         return f"{self.message}. {self.hint}." if self.hint else f"{self.message}."
 
 
+def matching(what: str, typed: str, known: Collection[str]) -> str:
+    """The name that `typed` means: itself, or else the only one that differs from it just in case or outer spaces."""
+    if typed in known:
+        return typed
+    alike = [name for name in known if _folded(name) == _folded(typed)]
+    if len(alike) != 1:
+        raise unknown(what, typed, alike or known)
+    return alike[0]
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).strip().casefold()
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> IecError:
     """The error for a name that is not among `known`, with the likeliest ones."""
     names = list(known)
@@ -23,3 +38,10 @@ def unknown(what: str, name: str, known: Iterable[str]) -> IecError:
         return IecError(f"There is no {what} '{name}'", "Try " + " or ".join(f"'{match}'" for match in close))
     listed = ", ".join(names[:12]) + (", ..." if len(names) > 12 else "")
     return IecError(f"There is no {what} '{name}'", f"Choose from: {listed}")
+
+
+def missing_extra(need: str, extra: str) -> IecError:
+    """The error for a library that comes with an optional `extra`. `need` is as in "Figures need matplotlib"."""
+    return IecError(
+        need, f'Install the {extra} extra from a clone: pip install ".[{extra}]", or uv tool install ".[all]"'
+    )

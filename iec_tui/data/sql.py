@@ -18,6 +18,7 @@ _SEALED: dict[str, Any] = {
     "temp_directory": "",
     "memory_limit": "512MB",
     "threads": 1,  # The caller is already one of the runner's threads.
+    "async_threads": 0,  # With no thread of its own, the engine also goes on working after a fork.
 }
 _local = threading.local()
 
@@ -32,6 +33,8 @@ def query(sql: str, data: pa.RecordBatch | None = None) -> pa.RecordBatch:
             connection.register("data", pa.Table.from_batches([data]))
         result = pa.RecordBatchReader.from_stream(connection.sql(sql)).read_all()
     except (duckdb.Error, pa.ArrowException, OSError) as error:
+        if "Out of Memory" in str(error):  # Through Arrow's stream, the class of an error is lost.
+            raise MemoryError from error
         raise IecError(str(error).splitlines()[0].split("Error: ")[-1].rstrip(".")) from error
     finally:
         connection.unregister("data")

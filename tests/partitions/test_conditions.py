@@ -1,9 +1,15 @@
+import multiprocessing
+import threading
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import iec_tui
 from iec_tui import IecError
+from iec_tui.compute.watch import Cancelled, Watch, watching
+from iec_tui.partitions import conditions
+from tests.tables import written
 
 
 @pytest.fixture
@@ -78,3 +84,90 @@ def test_ranges_of_rows_times_and_quantiles(table):
     assert codes(table, cuts=("when", ["2024-02-01"])) == [0, 0, 1, 1]
     assert codes(table, quantiles=("x", 3)) == [2, -1, 1, 0]
     assert iec_tui.partition(table, quantiles=("X", 2)).names == ("X < 3", "X >= 3")
+
+
+@pytest.mark.parametrize(
+    "where",
+    [
+        "t < '2024-01-02T00:00:00+09:00'",
+        "t < TIMESTAMP '2024-01-02 00:00:00+09'",
+        "t < '2024-01-02 00:00:00+0900'::TIMESTAMPTZ",
+        "t < '2024-01-02 00:00:00 Asia/Tokyo'",
+        "t BETWEEN '2024-01-01T00:00+09:00' AND '2024-01-01T14:00:00Z'",
+        "t + INTERVAL 1 HOUR <= '2024-01-01 10:00:00-05:00'",
+    ],
+)
+def test_a_times_zone_counts(where):
+    times = pd.date_range("2024-01-01", periods=48, freq="h", tz="Asia/Tokyo")
+    table = iec_tui.load(written(pd.DataFrame({"t": [time.isoformat() for time in times], "x": range(48)})))
+    assert codes(table, where=where) == [0] * 24 + [1] * 24
+
+
+def test_text_that_looks_like_a_time_is_compared_as_text():
+    table = iec_tui.load(pd.DataFrame({"s": ["2024-01-02T00:00:00+09:00", "soon", "late"]}), kinds={"s": "category"})
+    assert codes(table, where="s = '2024-01-02T00:00:00+09:00'") == [0, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("where", "expected"),
+    [
+        ("a / b > 2", [-1, 0, 1, 0]),
+        ("NOT (1 + 2 * (a / b) <= 5)", [-1, 0, 1, 0]),
+        ("a / b NOT IN (1)", [-1, 0, 1, 0]),
+        ("a / b", [-1, 0, 0, 0]),
+        ("sqrt(a - 2) BETWEEN 1 AND 'inf'::DOUBLE", [-1, 0, -1, 0]),
+        ("coalesce(a / b, 0) > 2", [1, 0, 1, 0]),
+        ("greatest(a / b, 1) > 2", [1, 0, 1, 0]),
+        ("CASE WHEN a < 99 THEN a / b END > 2", [-1, 0, 1, 0]),
+        ("a / b IS NULL", [0, 1, 1, 1]),
+        ("isnan(a / b)", [0, 1, 1, 1]),
+    ],
+)
+def test_a_nan_that_arises_is_null(where, expected):
+    assert codes(iec_tui.load(pd.DataFrame({"a": [0, 9, 1, 3], "b": [0, 1, 1, 0]})), where=where) == expected
+
+
+def test_a_long_sum_works_and_a_longer_one_is_refused(table):
+    assert codes(table, where=" + ".join(["X"] * 400) + " > 800") == [1, 1, 0, 0]
+    with pytest.raises(IecError, match="too many steps"):
+        codes(table, where=" + ".join(["X"] * 5000) + " > 800")
+
+
+SLOW = "levenshtein(repeat(who, 100000), repeat('xy', 100000)) > 0"
+
+
+@pytest.mark.parametrize(
+    ("where", "limit"),
+    [
+        ("len(" + "replace(" * 9 + "who" + f", 'n', '{'n' * 30}')" * 9 + ") > 0", "memory"),
+        (SLOW, "time"),
+        ("CASE " * 40 + "X" + " WHEN 1 THEN 2 WHEN 3 THEN 4 END" * 40, "time|memory"),
+    ],
+)
+def test_a_condition_is_stopped_at_its_limits_and_the_next_one_works(table, monkeypatch, where, limit):
+    monkeypatch.setattr(conditions, "_SECONDS", 1.0)
+    monkeypatch.setattr(conditions, "_MEMORY", 2**28)
+    with pytest.raises(IecError, match=f"too much ({limit})"):
+        codes(table, where=where)
+    assert codes(table, where="X > 2") == [1, 1, 0, 0]
+
+
+def test_a_slow_condition_can_be_cancelled(table):
+    watch = Watch()
+    threading.Timer(0.2, setattr, (watch, "cancelled", True)).start()
+    with watching(watch), pytest.raises(Cancelled):
+        codes(table, where=SLOW)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_child_can_use_conditions_and_dates_after_its_parent():
+    def work():
+        table = iec_tui.load("table.csv")
+        assert iec_tui.describe(table, where="day > '2024-01-20'").rules()
+
+    written("day,x\n" + "".join(f"{day}/01/2024,{day * 3}\n" for day in range(1, 32)) * 5)
+    work()
+    child = multiprocessing.get_context("fork").Process(target=work, daemon=True)
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
