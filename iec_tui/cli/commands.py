@@ -22,7 +22,8 @@ from iec_tui.display import byte_size, counted, exact, listed, printable
 from iec_tui.errors import IecError
 from iec_tui.exploration import saving, shelf
 from iec_tui.exploration.commands import input_words
-from iec_tui.exploration.opening import Request, check_same_data, latest
+from iec_tui.exploration.opening import Request
+from iec_tui.exploration.resuming import check_same_data, latest
 from iec_tui.exploration.saving import Saved
 from iec_tui.files import user_path
 from iec_tui.partitions.making import by_conditions, by_label

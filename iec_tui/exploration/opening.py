@@ -8,8 +8,8 @@ from iec_tui.data.reading.options import Reading
 from iec_tui.data.table import Origin, Table
 from iec_tui.data.variables import Choices
 from iec_tui.errors import IecError
-from iec_tui.exploration import shelf
 from iec_tui.exploration.exploration import Exploration
+from iec_tui.exploration.resuming import state_on
 from iec_tui.exploration.saving import Saved
 
 
@@ -38,30 +38,13 @@ class Request:
     def explore(self, table: Table, saved: Saved | None) -> Exploration:
         if saved is None:
             return Exploration(self.chosen(table), self.seed, self.paper)
-        state = shelf.state_on(saved, table, Choices() if self.repeats(saved) else self.choices)
+        state = state_on(saved, table, Choices() if self.repeats(saved) else self.choices)
         try:
             return Exploration(table, state=state)
         except IecError as error:
             raise IecError(
                 error.message, "That is with the saved exploration's choices; --new starts without them"
             ) from error
-
-
-def latest(origin: Origin, number: int | None, notes: list[str]) -> Saved | None:
-    """The exploration of these inputs that was changed last, or the one with this `number`."""
-    sheet = origin.reading.sheet
-    found = shelf.readable(origin.inputs, number, notes)
-    return next((saved for _, saved in found if number is not None or sheet in (None, saved.reading.sheet)), None)
-
-
-def check_same_data(origin: Origin, saved: Saved) -> None:
-    """Rows may have been appended, but the rest must be what was explored."""
-    for given in origin.inputs:
-        if (stamp := saved.files.get(given.identity)) and not given.extends(stamp):
-            raise IecError(
-                f"{given.name} has changed since it was explored",
-                "Open it again and look, and then repeat this command",
-            )
 
 
 def _overridden(earlier: Reading, asked: Reading) -> Reading:
