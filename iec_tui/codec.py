@@ -8,6 +8,8 @@ import dataclasses
 import math
 import types
 import typing
+import weakref
+import zlib
 from functools import cache
 from typing import Any, Literal, TypeVar
 
@@ -15,7 +17,9 @@ import numpy as np
 
 Value = TypeVar("Value")
 _PACKED_FROM = 64  # Numbers in an array.
-_PACKED_TYPES = ("<f8", "<i8", "<i2")
+_PACKED_TYPES = ("<f8", "<f2", "<i8", "<i2")
+_MOST_UNPACKED_BYTES = 2**28
+_packed_arrays: dict[int, dict[str, Any]] = {}  # By id. Arrays are frozen, and a save repeats those of the last.
 
 
 class Encoder:
@@ -36,10 +40,8 @@ class Encoder:
         if dataclasses.is_dataclass(value):
             return self._fields(value)
         if isinstance(value, np.ndarray):
-            if self._pack and value.size >= _PACKED_FROM:
-                data = base64.b64encode(value.tobytes()).decode()
-                return {"dtype": value.dtype.str, "shape": value.shape, "base64": data}
-            return value.tolist()
+            is_packed = value.dtype == np.float16 or (self._pack and value.size >= _PACKED_FROM)
+            return _packed(value) if is_packed else value.tolist()
         if isinstance(value, dict):
             return {key: self.encode(item) for key, item in value.items()}
         if isinstance(value, tuple | list):
@@ -69,7 +71,8 @@ class Decoder:
     def _decode(self, kind: Any, data: Any) -> Any:
         origin, arguments = typing.get_origin(kind), typing.get_args(kind)
         if origin in (types.UnionType, typing.Union):
-            return self._decode(_member(arguments, data), data)
+            is_reference = type(data) is int and not {int, float} & set(arguments)
+            return self._decode(_member(arguments, self._shared[data] if is_reference else data), data)
         if origin is tuple and isinstance(data, list):
             kinds = arguments[:1] * len(data) if arguments[-1] is ... else arguments
             return tuple(self._decode(*pair) for pair in zip(kinds, data, strict=True))
@@ -100,12 +103,29 @@ def _member(kinds: tuple[Any, ...], data: Any) -> Any:
     return next((kind for kind in kinds if kind not in (str, type(None))), kinds[0])
 
 
+def _packed(array: np.ndarray) -> dict[str, Any]:
+    if id(array) not in _packed_arrays:
+        data = base64.b64encode(zlib.compress(array.tobytes(), 1)).decode()
+        _packed_arrays[id(array)] = {"dtype": array.dtype.str, "shape": array.shape, "zlib": data}
+        weakref.finalize(array, _packed_arrays.pop, id(array))
+    return _packed_arrays[id(array)]
+
+
+def _unpacked(data: dict[str, Any]) -> np.ndarray:
+    if data["dtype"] not in _PACKED_TYPES:
+        raise ValueError(f"an array cannot hold {data['dtype']}")
+    try:
+        content = zlib.decompressobj().decompress(base64.b64decode(data["zlib"]), _MOST_UNPACKED_BYTES)
+    except zlib.error as error:
+        raise ValueError("an array is damaged") from error
+    return np.frombuffer(content, data["dtype"]).reshape(data["shape"])
+
+
 def _array(kind: Any, data: Any) -> np.ndarray:
-    if isinstance(data, dict):
-        if data["dtype"] not in _PACKED_TYPES:
-            raise ValueError(f"an array cannot hold {data['dtype']}")
-        data = np.frombuffer(base64.b64decode(data["base64"]), data["dtype"]).reshape(data["shape"])
-    array = np.array(data, np.float64 if "floating" in str(kind) else np.int64)
+    data = _unpacked(data) if isinstance(data, dict) else data
+    array = np.array(
+        data, np.float16 if "float16" in str(kind) else np.float64 if "floating" in str(kind) else np.int64
+    )
     if not np.isfinite(array).all():
         raise ValueError("an array holds a value that is not finite")
     return array

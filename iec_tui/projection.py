@@ -12,8 +12,9 @@ import numpy as np
 from iec_tui.arrays import Floats
 from iec_tui.data import sql
 from iec_tui.data.chunk import Chunk
+from iec_tui.data.features import Feature
 from iec_tui.data.space import Space, bulk_range
-from iec_tui.display import number
+from iec_tui.display import exact, number
 from iec_tui.errors import IecError
 
 _MARGIN = 0.03
@@ -58,6 +59,7 @@ class Window:
 @dataclass(frozen=True, eq=False)
 class Projection:
     TYPE: ClassVar[str] = "projection"
+    kind: ClassVar[str] = "plane"
     space: Space
     axes: Floats  # (2, n_variables): unit vectors for x and y.
 
@@ -87,7 +89,7 @@ class Projection:
         return unit_rows(self.axes * self.space.spreads)
 
     def heaviest(self) -> Mapping[str, float]:
-        return by_weight(self.space, (self.loadings**2).mean(axis=0))
+        return self.space.by_variable((self.loadings**2).mean(axis=0))
 
     def sole_variable(self, axis: int) -> int | None:
         """The place of the axis's only variable, if it has just one."""
@@ -101,9 +103,7 @@ class Projection:
         factors = np.array([float(f"{factor:.7g}") for factor in self.axes[axis] / space.scales])
         used = [place for place in np.argsort(-abs(self.loadings[axis]), kind="stable") if factors[place]]
         for place in used[:most]:
-            name, transform = space.names[place], space.transforms[place]
-            name = sql.identifier(name) if exact else name
-            term = name if transform == "none" else f"{'ln' if transform == 'log' else transform}({name})"
+            term = _term(space.features[place], exact)
             size = abs(factors[place])
             terms.append(f"{'-' if factors[place] < 0 else '+'} {f'{size:.7g} *' if exact else f'{size:.3g}'} {term}")
         offset = -float(factors @ space.centres)
@@ -132,6 +132,15 @@ class Projection:
         return unit_rows(axes) if axes.any(axis=1).all() else None
 
 
+def _term(feature: Feature, as_sql: bool) -> str:
+    name = sql.identifier(feature.column) if as_sql else feature.column
+    if feature.level is None:
+        return feature.written(name)
+    if isinstance(feature.level, str):
+        return f"(trim({name}) = {sql.literal(feature.level)})::INTEGER" if as_sql else f"({name} = {feature.level})"
+    return f"({name} = {exact(feature.level)}){'::INTEGER' if as_sql else ''}"
+
+
 def plane_of(space: Space, x: int, y: int) -> Projection:
     """The plain scatter plot of two variables."""
     axes = np.zeros((2, len(space)))
@@ -142,12 +151,6 @@ def plane_of(space: Space, x: int, y: int) -> Projection:
 def unit_rows(vectors: Floats) -> Floats:
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return np.asarray(vectors / np.where(lengths > 0, lengths, 1), float)
-
-
-def by_weight(space: Space, weights: Floats) -> Mapping[str, float]:
-    """The variables that have a weight, heaviest first."""
-    order = np.argsort(-weights, kind="stable")
-    return {space.names[place]: float(weights[place]) for place in order if weights[place] > 0}
 
 
 def window_around(points: Floats) -> Window:

@@ -15,7 +15,8 @@ from iec_tui.compute.kernel import kernel, prefetch, vector_kernel
 
 BLOCK = 256
 LIMIT = 1e15  # Infinite and absurd values stop here, where their squares still fit a float32.
-TRANSFORMS = ("none", "log", "asinh")
+TRANSFORMS = ("none", "log", "asinh", "level", "row")
+_LOG, _ASINH, _LEVEL, _ROW = range(1, 5)
 NORMAL_QUANTILES = np.array([NormalDist().inv_cdf((rank + 0.5) / 1024) for rank in range(1024)])
 _MIX = 0x9E3779B97F4A7C15
 
@@ -25,6 +26,7 @@ class Recipe(NamedTuple):
 
     columns: Ints
     transforms: Ints  # Places in TRANSFORMS.
+    arguments: Floats  # An asinh's scale, or a level's key.
     centres: Floats
     factors: Floats  # 1 / scale.
     helpers: Ints
@@ -57,10 +59,18 @@ def standardise(values: Floats, recipe: Recipe, start: int, block: Floats) -> in
         # Unsigned indexes, because a slice would be reference-counted and a signed index checked for wrapping.
         column, first, out = np.uint64(recipe.columns[variable]), np.uint64(start), np.uint64(variable * BLOCK)
         centre, factor, transform = recipe.centres[variable], recipe.factors[variable], recipe.transforms[variable]
-        if transform:
+        argument = recipe.arguments[variable]
+        if transform == _LEVEL:
+            for row in range(np.uint64(count)):
+                value = values[column, first + row]  # A gap is no level of its own: it takes the level's share.
+                block[out + row] = 0 if np.isnan(value) else ((value == argument) - centre) * factor
+        elif transform == _ROW:
+            for place in range(count):
+                block[variable * BLOCK + place] = (_row_number(recipe, start + place) + 1 - centre) * factor
+        elif transform:
             for row in range(np.uint64(count)):
                 value = values[column, first + row]
-                value = np.arcsinh(value) if transform == 2 else np.log(1e-300 if value <= 0 else value)
+                value = np.arcsinh(value / argument) if transform == _ASINH else np.log(1e-300 if value <= 0 else value)
                 block[out + row] = _narrowed(value, centre, factor)
                 gaps |= np.isnan(value)
         else:
@@ -83,6 +93,11 @@ def fetch_ahead(values: Floats, columns: Ints, start: int, part: int, n_parts: i
 
 
 @kernel
+def _row_number(recipe: Recipe, place: int) -> int:
+    return recipe.rows[place] if len(recipe.rows) > 1 else recipe.rows[0] + place
+
+
+@kernel
 def _narrowed(value: float, centre: float, factor: float) -> np.float32:
     """Centred before it is narrowed: a minute of epoch seconds can be a single float32. NaN passes through."""
     narrow = np.float32((value - centre) * factor)
@@ -98,7 +113,9 @@ def _fill(values: Floats, recipe: Recipe, start: int, count: int, block: Floats)
     A row with none goes by its place in the file.
     """
     sums, seen = np.zeros(count, np.uint64), np.zeros(count, np.uint64)
-    for column in recipe.columns:
+    for column, transform in zip(recipe.columns, recipe.transforms):
+        if transform >= _LEVEL:
+            continue
         source = values[column, start : start + count]
         bits = source.view(np.uint64)
         for row in range(count):
@@ -106,8 +123,7 @@ def _fill(values: Floats, recipe: Recipe, start: int, count: int, block: Floats)
             sums[row] += bits[row] * observed
             seen[row] += observed
     for row in range(count):
-        number = recipe.rows[start + row] if len(recipe.rows) > 1 else recipe.rows[0] + start + row
-        mixed = (sums[row] if seen[row] else np.uint64(number)) * np.uint64(_MIX)
+        mixed = (sums[row] if seen[row] else np.uint64(_row_number(recipe, start + row))) * np.uint64(_MIX)
         sums[row] = mixed ^ (mixed >> np.uint64(32))
     n_helpers = recipe.helpers.shape[1]
     for variable in range(len(recipe.columns)):

@@ -8,7 +8,7 @@ import pyarrow as pa
 from iec_tui.data.reading.inputs import Input
 from iec_tui.errors import unknown
 
-LABELS = {"paper": None, "iris": "species", "wine": "cultivar", "penguins": "species"}
+LABELS = {"digits": None, "paper": None, "iris": "species", "wine": "cultivar", "penguins": "species"}
 
 # Malinchik and Bonabeau, section 2.1: rows, centre, standard deviations, and a rotation as (axis, axis, degrees).
 _PAPER_CLUSTERS = (

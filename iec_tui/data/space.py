@@ -1,6 +1,6 @@
-"""A space: the variables that rules are written in, frozen with their transforms, centres and scales."""
+"""A space: the features that rules are written in, frozen with their centres and scales."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,8 +9,10 @@ import numpy as np
 from iec_tui.arrays import Floats, Ints
 from iec_tui.data import blocks
 from iec_tui.data.chunk import Chunk
+from iec_tui.data.features import ROW_NUMBER, Feature, indicators_of, value_of
 from iec_tui.data.table import Table
-from iec_tui.data.variables import Transform, Variable
+from iec_tui.data.transforms import transformed
+from iec_tui.data.variables import Variable
 from iec_tui.errors import IecError
 
 HELPERS = 3
@@ -19,10 +21,9 @@ _ROWS_FOR_HELPERS = 4000
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """A row's coordinate is `(transform(value) - centre) / scale`. See `blocks._fill` for gaps."""
+    """A row's coordinate is `(feature - centre) / scale`. See `blocks._fill` for gaps."""
 
-    names: tuple[str, ...]
-    transforms: tuple[Transform, ...]
+    features: tuple[Feature, ...]
     centres: Floats
     scales: Floats
     helpers: Ints  # (n, HELPERS): the variables that best predict each one, or -1.
@@ -34,11 +35,37 @@ class Space:
         shapes = [array.shape for array in (self.centres, self.scales, self.helpers, self.slopes, self.noise)]
         if shapes != [(size,), (size,), (size, HELPERS), (size, HELPERS), (size, HELPERS + 1)]:
             raise ValueError("the parts of a space differ in length")
-        if len(self.transforms) != size or self.helpers.max() >= size or not (self.scales > 0).all():
-            raise ValueError("a space has an impossible helper, transform or scale")
+        if self.helpers.max() >= size or not (self.scales > 0).all():
+            raise ValueError("a space has an impossible helper or scale")
 
     def __len__(self) -> int:
-        return len(self.names)
+        return len(self.features)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """Each feature's column. A category's is repeated for each of its levels."""
+        return tuple(feature.column for feature in self.features)
+
+    @cached_property
+    def transforms(self) -> tuple[str, ...]:
+        return tuple(feature.transform for feature in self.features)
+
+    @cached_property
+    def columns(self) -> tuple[str, ...]:
+        """Those that it reads."""
+        return tuple({feature.column: None for feature in self.features if feature != ROW_NUMBER})
+
+    def by_variable(self, weights: Floats) -> Mapping[str, float]:
+        """The features' weights summed for each variable that has any, heaviest first."""
+        sums: dict[str, float] = {}
+        for feature, weight in zip(self.features, weights.tolist()):
+            if weight > 0:
+                sums[feature.variable] = sums.get(feature.variable, 0) + weight
+        return dict(sorted(sums.items(), key=lambda item: -item[1]))
+
+    def original(self, place: int, coordinates: Floats) -> Floats:
+        """One feature's coordinates in its column's units."""
+        return self.features[place].original(self.centres[place] + self.scales[place] * coordinates)
 
     @property
     def spreads(self) -> Floats:
@@ -50,14 +77,18 @@ class Space:
         return {name: place for place, name in enumerate(self.names)}
 
     def recipe(self, chunk: Chunk) -> blocks.Recipe:
-        columns = [chunk.column(name) for name in self.names]
+        columns = [chunk.column(self.columns[0] if f == ROW_NUMBER else f.column) for f in self.features]
         places = np.array([column.index for column in columns])
-        transforms = np.array([blocks.TRANSFORMS.index(transform) for transform in self.transforms])
         rows = np.array([chunk.rows.start]) if isinstance(chunk.rows, range) else chunk.rows
         filling = (self.helpers, self.slopes, self.noise, rows)
         # A column that held numbers in the preview may hold words in the whole table. It then counts for nothing.
-        is_numeric = np.array([column.form != "string" for column in columns])
-        return blocks.Recipe(places, transforms, self.centres, is_numeric / self.scales, *filling)
+        counts = np.array([c.form != "string" or f.form == "string" for c, f in zip(columns, self.features)])
+        return blocks.Recipe(places, *self._kernel_transforms, self.centres, counts / self.scales, *filling)
+
+    @cached_property
+    def _kernel_transforms(self) -> tuple[Ints, Floats]:
+        codes = [blocks.TRANSFORMS.index(transform) for transform in self.transforms]
+        return np.array(codes), np.array([feature.argument for feature in self.features], float)
 
     def standardise(self, chunk: Chunk) -> Floats:
         """(n_variables, n_rows) float32, with every gap filled."""
@@ -73,42 +104,70 @@ class Space:
 
     def gaps(self, chunk: Chunk) -> np.ndarray:
         """(n_variables, n_rows), true where a coordinate is filled."""
-        return np.array([np.isnan(chunk[name]) for name in self.names])
+        gaps = {name: np.isnan(chunk[name]) for name in self.columns}
+        return np.array([gaps.get(name, np.zeros(len(chunk), bool)) for name in self.names])
 
     def carry(self, weights: Floats, other: "Space", power: int = 1) -> Floats:
         """Weights over `other` as weights over this space, by name. `power` is 2 for weights of squares."""
         if other is self:
             return weights
         carried = np.zeros((*weights.shape[:-1], len(self)))
-        for old, name in enumerate(other.names):
-            if (new := self.places.get(name)) is not None:
-                same = self.transforms[new] == other.transforms[old]
+        places = {(feature.column, feature.level): place for place, feature in enumerate(self.features)}
+        for old, feature in enumerate(other.features):
+            if (new := places.get((feature.column, feature.level))) is not None:
+                same = self.features[new] == feature
                 ratio = self.scales[new] / other.scales[old] if same else other.spreads[old] / self.spreads[new]
                 carried[..., new] = weights[..., old] * ratio**power
         return carried
 
 
 def space_of(table: Table, raw: bool = False, variables: Sequence[Variable] | None = None) -> Space:
-    """The space of the drawn variables, fitted to the sample. `raw` centres them but keeps the file's units."""
-    variables = table.drawn if variables is None else variables
-    if len(variables) < 2 or table.n_rows < 2:
-        found = "one row" if table.n_rows < 2 else f"only '{variables[0].name}'" if variables else "none"
+    """The space of planes and k-means: the drawn numbers, with categories and flags only if those are too few.
+
+    `raw` centres them but keeps the file's units, with no transform that the user did not ask for.
+    """
+    if variables is None:
+        asked = {*(table.choices.only or ()), *table.choices.switched}
+        numbers = [v for v in table.drawn if not v.is_discrete or (v.kind != "category" and v.name in asked)]
+        variables = numbers if len(numbers) >= 2 else table.drawn
+    return space_over(table, _features_of(table, variables, raw), raw)
+
+
+def full_space_of(table: Table) -> Space:
+    """The space of maps, in which every drawn variable counts."""
+    return space_over(table, _features_of(table, table.drawn, raw=False))
+
+
+def _features_of(table: Table, variables: Sequence[Variable], raw: bool) -> list[Feature]:
+    features = []
+    for variable in variables:
+        if variable.kind == "category":
+            features += indicators_of(variable, table.sample)
+        else:
+            features.append(value_of(variable, (variable.chosen_transform or "none") if raw else None))
+    if len(variables) < 2 or len(features) < 2 or table.n_rows < 2:
+        found = "one row" if table.n_rows < 2 else f"only '{features[0].column}'" if features else "none"
         raise IecError(
-            f"A scatter plot needs two numeric variables that vary, and {table.origin.title} has {found}",
-            "`iec-tui info` shows how each column was read, and `iec-tui describe` works on one",
+            f"A scatter plot needs two variables that vary, and {table.origin.title} has {found}",
+            "`iec-tui info` shows how each column was read, and `iec-tui describe --label` works on one",
         )
-    centres, spreads = np.array([_centre_and_spread(variable, table.sample) for variable in variables]).T
-    size = len(variables)
+    return features
+
+
+def space_over(table: Table, features: Sequence[Feature], raw: bool = False) -> Space:
+    """Fitted to the sample."""
+    centres, spreads = np.array([_centre_and_spread(feature, table) for feature in features]).T
+    size = len(features)
     space = Space(
-        tuple(variable.name for variable in variables),
-        tuple(variable.transform for variable in variables),
+        tuple(features),
         centres.copy(),
         spreads.copy(),
         np.full((size, HELPERS), -1),
         np.zeros((size, HELPERS)),
         np.ones((size, HELPERS + 1)),
     )
-    if gappy := [place for place, variable in enumerate(variables) if variable.facts.missing]:
+    is_filled = [f.transform not in ("level", "row") and table.facts[f.column].missing for f in features]
+    if gappy := np.flatnonzero(is_filled).tolist():
         space = _with_helpers(space, table.sample.head(_ROWS_FOR_HELPERS), gappy)
     if not raw:
         return space
@@ -128,17 +187,19 @@ def bulk_range(values: Floats) -> tuple[float, float]:
     return float(within[0]), float(within[-1])
 
 
-def transformed(values: Floats, transform: Transform) -> Floats:
-    return values if transform == "none" else np.arcsinh(values) if transform == "asinh" else np.log(values)
-
-
-def _centre_and_spread(variable: Variable, sample: Chunk) -> tuple[float, float]:
+def _centre_and_spread(feature: Feature, table: Table) -> tuple[float, float]:
     """The mean and standard deviation once wild values are pulled in, so that one of them crushes nothing."""
-    values = sample[variable.name]
+    if feature.transform == "row":
+        numbers = table.sample.row_numbers() + 1
+        return float(numbers.mean()), float(numbers.std()) or 1.0
+    values, facts = table.sample[feature.column], table.facts[feature.column]
     values = values[np.isfinite(values)]
+    if feature.transform == "level":
+        holds = values == feature.argument
+        return float(holds.mean()), float(holds.std()) or 1.0
     if not len(values) or values.min() == values.max():  # What varies is too rare for the sample.
-        values = np.array([variable.facts.low, variable.facts.high])
-    values = transformed(values, variable.transform)
+        values = np.array([facts.low, facts.high])
+    values = transformed(values, feature.transform, feature.scale)
     low, high = bulk_range(values)
     span = high / 2 - low / 2 or 1.0  # Halved, and divided out, so that values near the largest float survive.
     unit = (np.clip(values, low, high) / 2 - low / 2) / span
@@ -154,6 +215,7 @@ def _with_helpers(space: Space, sample: Chunk, gappy: list[int]) -> Space:
     strength = np.minimum(products**2 / (own * others), 1)
     strength[strength * shared < 20] = 0  # No stronger than chance.
     strength[np.arange(len(gappy)), gappy] = 0
+    strength[:, np.array(space.transforms) == "row"] = 0  # A row must land in the same place in any file.
     best = np.argsort(-strength * np.sqrt(shared), axis=1, kind="stable")[:, :HELPERS]
     helpers, slopes, noise = space.helpers.copy(), space.slopes.copy(), space.noise.copy()
     for line, variable in enumerate(gappy):

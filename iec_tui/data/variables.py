@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from functools import cached_property
 
 import numpy as np
 
@@ -12,16 +12,16 @@ from iec_tui.data.chunk import Form, Level
 from iec_tui.data.reading.options import Kind
 from iec_tui.data.reading.report import ColumnReport
 from iec_tui.data.survey import Facts
-
-Transform = Literal["none", "log", "asinh"]
+from iec_tui.data.transforms import Transform, asinh_scale, fitting_transform
 
 _ID_WORDS = {"id", "ids", "uid", "uuid", "idx", "index", "key", "serial", "rowid", "rownames", "unnamed", "#"}
 _COUNTER_WORDS = _ID_WORDS | {"no", "nr", "num", "number", "row", "obs", "case", "sample", "record", "seq"}
+_ANSWER_NAME = re.compile(r"true[ _](class|cluster|digit|group|label)$")  # As in the demos, and in simulations.
 _MOSTLY_EMPTY = 0.5
 
 LABEL, TURNED_OFF, EMPTY, CONSTANT, COUNTER, ID = "the label", "turned off", "empty", "constant", "row counter", "id"
-FLAG, SPARSE, TIME = "a flag", "mostly empty", "a time"
-_LAST_RESORTS = (FLAG, SPARSE, TIME, COUNTER, ID)  # Drawn after all, in this order, if too few others are.
+SPARSE, TIME, ANSWER = "mostly empty", "a time", "the answer"
+_LAST_RESORTS = (SPARSE, TIME, COUNTER, ID)  # Drawn after all, in this order, if too few others are.
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Choices:
     only: tuple[str, ...] | None = None
     switched: dict[str, bool] = field(default_factory=dict)
     kinds: dict[str, Kind] = field(default_factory=dict)
-    transforms: dict[str, Transform] = field(default_factory=dict)
+    transforms: dict[str, Transform] = field(default_factory=dict)  # In place of those that the data suggests.
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +42,31 @@ class Variable:
     kind: Kind
     facts: Facts
     report: ColumnReport
-    transform: Transform = "none"
-    undrawn: str = ""  # Why it stays out of projections, if it does.
+    sampled: Floats
+    chosen_transform: Transform | None = None
+    undrawn: str = ""  # Why it stays out of views, if it does.
     unranked: str = ""  # Why it stays out of rankings, if it does.
+
+    @cached_property
+    def transform(self) -> Transform:
+        """The user's, or else the one that fits its values."""
+        if self.chosen_transform or self.kind != "number" or self.embedding or self.undrawn:
+            return self.chosen_transform or "none"
+        return fitting_transform(self.sampled, self.facts.low)
+
+    @cached_property
+    def asinh_scale(self) -> float:
+        return asinh_scale(self.sampled)
+
+    @property
+    def embedding(self) -> str:
+        """The name of the embedding that it is a part of, if any."""
+        return self.report.embedding
+
+    @property
+    def is_discrete(self) -> bool:
+        """A category, or a flag: a number with two values."""
+        return self.kind == "category" or len(self.facts.values or ()) == 2
 
     @property
     def levels(self) -> tuple[Level, ...] | None:
@@ -73,13 +95,12 @@ def make_variable(
         n_levels = len(report.levels or ())
         one_each = n_levels == observed > 3 or (n_levels > 30 and n_levels > observed / 2)
         kind = "text" if report.levels is None or one_each else "category"
-    variable = Variable(name, form, kind, facts, report, choices.transforms.get(name, "none"))
+    variable = Variable(name, form, kind, facts, report, sampled, choices.transforms.get(name))
     if choices.kinds.get(name) in possible_kinds(variable):
         variable = replace(variable, kind=choices.kinds[name])
     asked = choices.switched.get(name, None if choices.only is None else name in choices.only)
     reason = _reason(variable, n_rows, sampled, asked, choices.label)
-    if not reason and variable.kind in ("category", "text"):
-        reason = "a category" if variable.kind == "category" else "text"
+
     unranked = reason if reason in (LABEL, TURNED_OFF, EMPTY, COUNTER, ID) else ""
     if name == choices.label:
         unranked = ""  # It can still describe other partitions.
@@ -105,8 +126,12 @@ def _reason(variable: Variable, n_rows: int, sampled: Floats, asked: bool | None
         return TURNED_OFF
     if variable.name == label and not (asked and variable.kind in ("number", "time")):
         return LABEL
-    if variable.kind in ("category", "text"):
-        return ""
+    if variable.kind == "category" and _ANSWER_NAME.match(variable.name) and not asked:
+        return ANSWER
+    if variable.kind == "text":
+        return "text"
+    if variable.kind == "category":
+        return CONSTANT if len(variable.levels or ()) < 2 else "" if asked else _too_empty(variable, n_rows)
     if not facts.low < facts.high:
         return CONSTANT
     if asked:
@@ -115,9 +140,11 @@ def _reason(variable: Variable, n_rows: int, sampled: Floats, asked: bool | None
         return TIME
     if reason := _counter_or_id(variable, n_rows, sampled):
         return reason
-    if facts.values is not None and len(facts.values) == 2 and n_rows >= 10:
-        return FLAG
-    return SPARSE if facts.missing > _MOSTLY_EMPTY * n_rows else ""
+    return _too_empty(variable, n_rows)
+
+
+def _too_empty(variable: Variable, n_rows: int) -> str:
+    return SPARSE if variable.facts.missing > _MOSTLY_EMPTY * n_rows else ""
 
 
 def _counter_or_id(variable: Variable, n_rows: int, sampled: Floats) -> str:
@@ -142,7 +169,7 @@ def _counter_or_id(variable: Variable, n_rows: int, sampled: Floats) -> str:
 
 
 def with_enough_drawn(variables: dict[str, Variable]) -> dict[str, Variable]:
-    """Bring back flags, times and the like where leaving them out would leave nothing to project."""
+    """Bring back times and the like where leaving them out would leave nothing to project."""
     for reason in _LAST_RESORTS:
         if sum(not variable.undrawn for variable in variables.values()) >= 2:
             break

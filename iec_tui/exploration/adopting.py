@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from iec_tui.data.table import Table
-from iec_tui.exploration.state import Bookmark, History, Member, Mode, Scope, State
+from iec_tui.exploration.state import Bookmark, History, Member, Mode, Scope, Setup, State
 from iec_tui.partitions.making import with_all_levels
 from iec_tui.projection import Projection, unit_rows
+from iec_tui.view import View
 
 
 def turned_to_words(preview: Table, whole: Table) -> set[str]:
@@ -27,7 +28,9 @@ def without_columns(state: State, names: set[str]) -> State:
     Clusterings and drilling start again.
     """
 
-    def view(projection: Projection) -> Projection:
+    def view(projection: View) -> View:
+        if not isinstance(projection, Projection):
+            return projection  # A map cannot be rewritten. To it, every row now has the same value there.
         axes = projection.axes * ~np.isin(projection.space.names, list(names))
         return replace(projection, axes=unit_rows(axes))
 
@@ -43,9 +46,9 @@ def without_columns(state: State, names: set[str]) -> State:
     choices = replace(setup.choices, transforms={name: how for name, how in transforms.items() if name not in names})
     return replace(
         state,
-        setup=replace(setup, choices=choices, kept=kept, chosen=setup.chosen if setup.chosen in kept else None),
+        setup=Setup(choices, kept, setup.chosen if setup.chosen in kept else None),
         mode="projections",
         scopes=(Scope(histories),),
         scope_place=0,
-        bookmarks=tuple(Bookmark(mark.name, view(mark.projection)) for mark in state.bookmarks),
+        bookmarks=tuple(Bookmark(mark.name, view(mark.view)) for mark in state.bookmarks),
     )

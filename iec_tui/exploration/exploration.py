@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar, get_args
 
 import numpy as np
 
@@ -15,18 +15,23 @@ from iec_tui.data.reading.options import Reading
 from iec_tui.data.table import Table
 from iec_tui.data.variables import Choices
 from iec_tui.display import listed
-from iec_tui.errors import IecError
+from iec_tui.errors import IecError, unknown
 from iec_tui.evolution.breeding import ELITE, POPULATION, Child
-from iec_tui.exploration import adopting, generations, pointing
-from iec_tui.exploration.modes import Projections, Species, Workbench, species_of
+from iec_tui.exploration import adopting, drilling, generations, pointing
+from iec_tui.exploration.modes import Projections, Species, species_of
 from iec_tui.exploration.snapshot import Panel, Snapshot
-from iec_tui.exploration.state import Bookmark, Generation, History, Member, Mode, Scope, Setup, State
-from iec_tui.partitions.gates import Gate, outline
+from iec_tui.exploration.state import Bookmark, Generation, History, Member, Mode, Setup, State, Views
+from iec_tui.exploration.workbench import Workbench
+from iec_tui.partitions import cutting
+from iec_tui.partitions.centres import Centres
+from iec_tui.partitions.gates import gate_of
 from iec_tui.partitions.kmeans import MAX_K
 from iec_tui.partitions.making import with_gate
 from iec_tui.partitions.partitioning import Partition, Partitioning
-from iec_tui.plot.counting import CountDots, View, in_view
-from iec_tui.projection import Projection
+from iec_tui.plot import counting
+from iec_tui.view import View
+
+Word = TypeVar("Word", bound=str)
 
 
 class Exploration:
@@ -44,6 +49,7 @@ class Exploration:
         paper: bool = False,
         mode: Mode = "projections",
         k: int | None = None,
+        views: Views = "both",
         *,
         state: State | None = None,
     ) -> None:
@@ -52,9 +58,12 @@ class Exploration:
         if state is None:
             _check(seed, 0, 2**63 - 1, "The seed")
             k = k if k is None else _check(k, 2, MAX_K, "K")
-            state = State(int(seed), bool(paper), Setup(table.choices), _checked_mode(mode), k)
-        self._undone: list[tuple[Setup, Table]] = []
-        self._benches: dict[tuple[Partition, ...], Workbench] = {}
+            mode, views = _one_of(mode, Mode, "mode"), _one_of(views, Views, "kind of views")
+            if paper and views == "maps":
+                raise IecError("The published algorithm breeds planes only", "Ask for the paper or for maps")
+            state = State(int(seed), bool(paper), Setup(table.choices), mode, k, views=views)
+        self._undone: list[tuple[Setup, Table, int]] = []
+        self._benches: dict[int, Workbench] = {}
         self._whole = table
         self._become(state)
 
@@ -80,15 +89,15 @@ class Exploration:
 
     @property
     def bench(self) -> Workbench:
-        return self._benches[self.state.drilled]
+        return self.snapshot.bench
 
     def densities(self, width: int, height: int) -> Ints:
         """(9, height, width): each panel's count of rows per dot, top row first, from one pass over every row."""
         size = _check(width, 1, 4096, "The width"), _check(height, 1, 4096, "The height")
-        projections = list(dict.fromkeys(panel.projection for panel in self.panels))
-        views = [View(projection, projection.window(self.table.sample)) for projection in projections]
-        counts = in_view(self.table.reduce(CountDots(views, *size), "Drawing"))[:, 0].astype(np.int64)
-        return counts[[projections.index(panel.projection) for panel in self.panels]]
+        views = list(dict.fromkeys(panel.view for panel in self.panels))
+        framed = [counting.View(view, view.window(self.table.sample)) for view in views]
+        counts = counting.in_view(self.table.reduce(counting.CountDots(framed, *size), "Drawing"))
+        return counts[[views.index(panel.view) for panel in self.panels], 0].astype(np.int64)
 
     # Rating and breeding
 
@@ -115,21 +124,31 @@ class Exploration:
     def go_to(self, generation: int) -> None:
         history = self.state.history
         position = _check(generation, 0, len(history.generations) - 1, "A generation's number")
-        self._become(self.state.with_history(replace(history, position=position)))
+        state = self.state.with_history(replace(history, position=position))
+        sizes = [member.rule.n_groups for member in state.history.current.members if isinstance(member.rule, Centres)]
+        self._become(replace(state, k=max(*sizes, 2)) if sizes else state)
 
     def simplify(self) -> None:
         """Rewrite the focused view with the fewest variables that keep its picture."""
         with serial_blas():
-            projection = pointing.simpler(self.bench, self.snapshot.focused.projection)
+            projection = pointing.simpler(self.bench, self.snapshot.focused.view)
         if self.state.mode == "clusters":
             self.share_view(projection)
         else:
             self._extend(lambda state, _: generations.with_focused(state, Member(projection, "simplified")))
 
-    def add_parent(self, projection: Projection, origin: str = "by hand") -> None:
+    def steer(self, view: View, origin: str = "steered") -> None:
+        """Show another view in place of the focused panel's, until the focus or the generation changes."""
+        self._set_up(replace(self.state.setup, steered=Member(view, origin)))
+
+    def unsteer(self) -> None:
+        self._become(replace(self.state, setup=replace(self.state.setup, steered=None)))
+        self._forget_steering()
+
+    def add_parent(self, view: View, origin: str = "by hand") -> None:
         """Put a view on the grid as an elite. The nine as they were stay one step back."""
         state = self._started(replace(self.state, mode="projections"))
-        generation, place = generations.joined_by(state, Member(projection, origin))
+        generation, place = generations.joined_by(state, Member(view, origin))
         self._become(replace(state.with_history(state.history.extended(generation)), focus=place))
 
     def pull_apart(self, partition: Partition | str, against: str | None = None) -> None:
@@ -145,9 +164,9 @@ class Exploration:
     # Clusters mode
 
     def set_mode(self, mode: Mode) -> None:
-        """Each mode has its own history. Clusters are shown in the projection that had the focus."""
-        scope = replace(self.state.scope, shared=self.snapshot.focused.projection)
-        self._become(replace(self.state.with_scope(scope), mode=_checked_mode(mode)))
+        """Each mode has its own history. Clusters are shown in the view that had the focus."""
+        scope = replace(self.state.scope, shared=self.snapshot.focused.view)
+        self._become(replace(self.state.with_scope(scope), mode=_one_of(mode, Mode, "mode")))
 
     def set_k(self, k: int) -> None:
         """Cluster again with the same nine distances."""
@@ -160,15 +179,15 @@ class Exploration:
             state = state.with_history(state.history.with_current(replace(current, members=tuple(members))))
         self._become(state)
 
-    def share_view(self, projection: Projection) -> None:
-        self._become(self.state.with_scope(replace(self.state.scope, shared=projection)))
+    def share_view(self, view: View) -> None:
+        self._become(self.state.with_scope(replace(self.state.scope, shared=view)))
 
     # Partitions and variables
 
     def use(
         self, partitioning: Partitioning | None, highlight: str | None = None, instead_of: Partitioning | None = None
     ) -> None:
-        """Colour the panels by `partitioning`, or by the label again if it is None, and keep it for later."""
+        """Colour the panels by `partitioning`, and keep it for later. None goes back to the label or own groups."""
         kept = [old for old in self.state.setup.kept if old not in (instead_of, partitioning)]
         if highlight is not None and partitioning:
             partitioning.index(highlight)
@@ -182,34 +201,56 @@ class Exploration:
         self._become(replace(self.state, setup=replace(self.state.setup, highlight=name)))
 
     def rename(self, partition: Partition | str, name: str) -> Partitioning:
-        """Taking the name of another partition merges the two."""
+        """Naming a group makes its partitioning the chosen one. Taking the name of another group joins the two."""
         partition = self._named(partition)
         renamed = partition.partitioning.renamed(partition.name, name)
-        self.use(renamed, instead_of=partition.partitioning)
+        self.use(renamed, instead_of=self._unsuggested(partition.partitioning))
         return renamed
 
-    def gate(self, projection: Projection, corners: Floats | Sequence[Sequence[float]]) -> None:
+    def more_groups(self) -> None:
+        self._recount(len(self.snapshot.focused.partitioning.names) + 1, cutting.with_more)
+
+    def fewer_groups(self) -> None:
+        self._recount(len(self.snapshot.focused.partitioning.names) - 1, cutting.with_fewer)
+
+    def cut(self, groups: int) -> None:
+        """Show that many groups: of the tree on screen, or else of the focused view's own."""
+        panel, groups = self.snapshot.focused, _check(groups, 1, 2**15, "The number of groups")
+        if panel.clusters or panel.partitioning.tree:
+            self._recount(groups, lambda shown: cutting.with_count(shown, groups))
+        else:
+            self.use(panel.cut(groups))
+
+    def split(self, partition: Partition | str) -> None:
+        part = self._named(partition)
+        self._edit(part.partitioning, cutting.with_more(part.partitioning, part.name))
+
+    def join(self, partition: Partition | str, other: str) -> None:
+        """Make a group part of another, which keeps its name and number."""
+        part = self._named(partition)
+        self._edit(part.partitioning, part.partitioning.joined(part.name, other))
+
+    def gate(self, view: View, corners: Floats | Sequence[Sequence[float]]) -> None:
         """Make a partition of the rows within a polygon, or a box if two corners are given."""
-        shape = outline(np.array(corners, float))
-        if len(shape) < 3 or not np.ptp(shape, axis=0).all():
-            raise IecError("That gate has no area", "Mark two opposite corners, or three or more around it")
         earlier = self.state.setup.chosen if self.snapshot.colouring is self.state.setup.chosen else None
-        gated = with_gate(earlier, Gate(projection, shape))
+        gated = with_gate(earlier, gate_of(view, corners))
         self.use(gated, instead_of=earlier if len(gated.group_names) > 2 else None)
 
     def drill(self, partition: Partition | str) -> None:
         """Explore just a partition's rows, with a history of their own."""
-        state, partition = self.state, self._named(partition)
-        wanted = (state.scope_place, partition.partitioning.rule, partition.groups)
-        known = [s.within and (s.outer, s.within.partitioning.rule, s.within.groups) for s in state.scopes]
-        if wanted not in known:
-            state = replace(state, scopes=(*state.scopes, Scope(within=partition, outer=state.scope_place)))
-        self._become(replace(state, scope_place=[*known, wanted].index(wanted), mode="projections"))
+        self._undoably(drilling.inside(self.state, self._named(partition)))
 
     def come_back(self) -> None:
-        if not self.state.scope.within:
-            raise IecError("These are all the rows", "Drill into a partition from the table first")
-        self._become(replace(self.state, scope_place=self.state.scope.outer))
+        """Leave a drill. The groups that were named or chosen in it become part of the whole."""
+        self._undoably(drilling.outside(self.snapshot))
+
+    def set_outcome(self, column: str | None) -> None:
+        """Have every group show its rate or median of a column."""
+        self._set_up(replace(self.state.setup, outcome=column and self.table.variable(column).name))
+
+    def set_high(self, high: bool) -> None:
+        """Rank each group by just what is high in it, or by every difference again."""
+        self._set_up(replace(self.state.setup, high=high))
 
     def choose(self, choices: Choices, reading: Reading | None = None) -> None:
         """Change the variables, reading the file again if `reading` is given. Panels already bred stay as they are."""
@@ -226,8 +267,8 @@ class Exploration:
         """Take back the last change to the partitions or the variables."""
         if not self._undone:
             raise IecError("There is nothing to undo", "[ and ] move through the generations")
-        setup, table = self._undone[-1]
-        self._become(replace(self.state, setup=setup), table)
+        setup, table, scope_place = self._undone[-1]
+        self._become(replace(self.state, setup=setup, scope_place=scope_place), table)
         self._undone.pop()
 
     def bookmark(self, bookmark: Bookmark) -> None:
@@ -241,7 +282,7 @@ class Exploration:
             state, self._undone = adopting.without_columns(state, changed), []
             current_watch().note(f"Later rows hold words, so the views and partitions drop {listed(sorted(changed))}")
         self._become(adopting.with_late_levels(state, table), table)
-        self._undone = [(setup, table) for setup, _ in self._undone]
+        self._undone = [(setup, table, scope_place) for setup, _, scope_place in self._undone]
 
     # How every change lands
 
@@ -249,8 +290,28 @@ class Exploration:
         """A bare name is one of the focused panel's partitions."""
         if isinstance(partition, Partition):
             return partition
-        self.snapshot.focused.partitioning.index(str(partition))
+        self.snapshot.focused.partitioning.groups_named(str(partition))
         return Partition(self.snapshot.focused.partitioning, str(partition))
+
+    def _unsuggested(self, partitioning: Partitioning) -> Partitioning:
+        """What is kept of a partitioning that Tab shows with suggested names."""
+        panel = self.snapshot.focused
+        return (panel.given or panel.groups) if partitioning is panel.partitioning else partitioning
+
+    def _recount(self, groups: int, change: Callable[[Partitioning], Partitioning]) -> None:
+        panel = self.snapshot.focused
+        if panel.clusters:
+            self.set_k(groups)
+        else:
+            self._edit(panel.partitioning, change(panel.partitioning))
+
+    def _edit(self, shown: Partitioning, edited: Partitioning) -> None:
+        """A new cut of a panel's own groups stays with that panel, so that the others keep showing theirs."""
+        panel, setup, old = self.snapshot.focused, self.state.setup, self._unsuggested(shown)
+        if shown is panel.partitioning and (panel.clusters or not panel.given):
+            self._set_up(replace(setup, kept=(*(other for other in setup.kept if other is not old), edited)))
+        else:
+            self.use(edited, instead_of=old)
 
     def _extend(self, make: Callable[[State, Species], Generation]) -> None:
         with serial_blas():
@@ -265,9 +326,22 @@ class Exploration:
         self.use(partition.partitioning, partition.name)
 
     def _set_up(self, setup: Setup, table: Table | None = None) -> None:
-        before = (self.state.setup, self._whole)
-        self._become(replace(self.state, setup=setup), table)
-        self._undone.append(before)
+        self._undoably(replace(self.state, setup=setup), table)
+
+    def _undoably(self, state: State, table: Table | None = None) -> None:
+        setup, whole, scope_place = self.state.setup, self._whole, self.state.scope_place
+        self._become(state, table)
+        self._undone.append(
+            (setup if scope_place == state.scope_place else replace(setup, steered=None), whole, scope_place)
+        )
+
+    def _forget_steering(self) -> None:
+        """Undo must not bring a steered view back onto another panel."""
+        steps = [(replace(setup, steered=None), *rest) for setup, *rest in self._undone]
+        later = [*steps[1:], (self.state.setup, self._whole, self.state.scope_place)]
+        self._undone = [
+            (s, t, p) for (s, t, p), (s2, t2, p2) in zip(steps, later) if (vars(s), t, p) != (vars(s2), t2, p2)
+        ]
 
     def _become(self, state: State, table: Table | None = None) -> None:
         """Nothing changes unless everything that the new state needs can be made."""
@@ -277,18 +351,19 @@ class Exploration:
             whole = whole.choosing(state.setup.choices)
         if before and whole is not self._whole:
             benches = {}
-            if state.history.is_untouched:  # Nobody has chosen among these yet, so start from the better table.
+            if state.is_untouched:  # Nobody has chosen among these yet, so start from the better table.
                 histories = {mode: old for mode, old in state.scope.histories.items() if mode != state.mode}
                 state = state.with_scope(replace(state.scope, histories=histories))
-        rows = whole
-        for depth in range(len(state.drilled) + 1):
-            path = state.drilled[:depth]
-            if path not in benches:
-                benches[path] = Workbench(rows.where(path[-1]) if path else whole, state.seed, state.paper)
-            rows = benches[path].table
-        assert benches[state.drilled].space  # Raises if too few variables are left to draw.
-        self.snapshot = Snapshot.of(whole, rows, self._started(state, benches[state.drilled]), before)
+        bench = _bench_of(state, state.scope_place, whole, benches)
+        assert bench.space  # Raises if too few variables are left to draw.
+        state = self._started(state, bench)
+        has_moved = before and before.is_steered and before.state.focused is not state.focused
+        if has_moved:
+            state = replace(state, setup=replace(state.setup, steered=None))
+        self.snapshot = Snapshot.of(whole, bench, state, before)
         self._whole, self._benches = whole, benches
+        if has_moved:
+            self._forget_steering()
 
     def _started(self, state: State, bench: Workbench | None = None) -> State:
         """`state` with a first generation in its mode and scope, if it has none yet."""
@@ -298,9 +373,8 @@ class Exploration:
         with serial_blas():
             if state.mode == "clusters":
                 shared = state.scope.shared or pointing.principal_view(bench)
-                state = replace(
-                    state.with_scope(replace(state.scope, shared=shared)), k=state.k or bench.distances.suggested_k
-                )
+                k = state.k or int(np.clip(len(bench.groups_of(shared).names), 2, MAX_K))
+                state = replace(state.with_scope(replace(state.scope, shared=shared)), k=k)
             return state.with_history(History((generations.first(state, species_of(state, bench)),)))
 
 
@@ -313,7 +387,16 @@ def _check(value: Any, low: int, high: int, what: str) -> int:
     raise IecError(f"{what} cannot be {value}", f"Give a whole number from {low} to {high}")
 
 
-def _checked_mode(mode: Mode) -> Mode:
-    if mode not in ("projections", "clusters"):
-        raise IecError(f"There is no mode '{mode}'", "Use 'projections' or 'clusters'")
-    return mode
+def _one_of(word: Word, kind: Any, what: str) -> Word:
+    if word not in get_args(kind):
+        raise unknown(what, str(word), get_args(kind))
+    return word
+
+
+def _bench_of(state: State, place: int, whole: Table, benches: dict[int, Workbench]) -> Workbench:
+    """That of a scope, made if need be along with those of the scopes around it."""
+    if place not in benches:
+        scope = state.scopes[place]
+        rows = _bench_of(state, scope.outer, whole, benches).table.where(scope.within) if scope.within else whole
+        benches[place] = Workbench(rows, state.seed, state.paper)
+    return benches[place]

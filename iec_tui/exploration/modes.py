@@ -2,58 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 
 from iec_tui.arrays import Floats, Ints
-from iec_tui.data.space import Space, space_of
-from iec_tui.data.table import Table
 from iec_tui.evolution.breeding import Child
 from iec_tui.evolution.genomes import Axes, Genome, Weights
 from iec_tui.exploration.state import Member, State
+from iec_tui.exploration.workbench import Workbench
 from iec_tui.partitions.centres import Centres
-from iec_tui.partitions.kmeans import kmeans, matched_order, tame
+from iec_tui.partitions.kmeans import kmeans, matched_order
 from iec_tui.partitions.making import by_column
-from iec_tui.projection import Projection, unit_rows
-from iec_tui.search.distances import DistanceSearch
-from iec_tui.search.separating import Separation
+from iec_tui.projection import Projection
 from iec_tui.search.steps import Rated
-from iec_tui.search.terrain import terrain_of
-from iec_tui.search.views import ViewSearch
-
-_FITTED_CELLS = 2**19  # Of the sample, for each k-means.
-
-
-@dataclass(frozen=True, eq=False)
-class Workbench:
-    """What breeding works with on one table. Each part is made when first needed."""
-
-    table: Table
-    seed: int
-    paper: bool
-
-    @cached_property
-    def space(self) -> Space:
-        return space_of(self.table, raw=self.paper)
-
-    @cached_property
-    def views(self) -> ViewSearch:
-        return ViewSearch(terrain_of(self.table, self.space), self.table.origin.threads, self.seed)
-
-    @cached_property
-    def distances(self) -> DistanceSearch:
-        return DistanceSearch(self.views)
-
-    @cached_property
-    def points(self) -> Floats:
-        """The part of the sample that k-means is fitted to."""
-        rows = self.table.sample.head(max(_FITTED_CELLS // len(self.space), 2048))
-        return tame(self.space.standardise(rows), self.space.spreads)
-
-    def projection(self, separation: Separation) -> Projection:
-        return Projection(self.space, unit_rows(separation.loadings / self.space.spreads))
 
 
 class Species(Protocol):

@@ -5,14 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from iec_tui.arrays import UNASSIGNED
+from iec_tui.data.features import ROW_NUMBER, Feature, value_of
+from iec_tui.data.space import space_over
+from iec_tui.data.table import Table
 from iec_tui.errors import IecError
 from iec_tui.evolution.breeding import POPULATION, Child
-from iec_tui.exploration.modes import Workbench
+from iec_tui.exploration.workbench import Workbench
 from iec_tui.partitions.partitioning import Partition
 from iec_tui.projection import Projection, unit_rows
 from iec_tui.search.simplifying import simplified
 from iec_tui.search.terrain import terrain_of
 from iec_tui.search.views import ViewSearch
+from iec_tui.view import View
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +27,22 @@ class Parting:
 
 def principal_view(bench: Workbench) -> Projection:
     return Projection(bench.space, bench.views.principal_axes)
+
+
+def plane_of_columns(table: Table, x: str, y: str) -> Projection:
+    """The plain scatter plot of any two numbers or times, drawn or not. "row" is the row's number."""
+    if x == y:
+        raise IecError(f"Both axes would be '{x}'", "Choose two different variables")
+    return Projection(space_over(table, [_axis(table, x), _axis(table, y)]), np.eye(2))
+
+
+def _axis(table: Table, name: str) -> Feature:
+    if name == ROW_NUMBER.column and name not in table.columns:
+        return ROW_NUMBER
+    variable = table.variable(name)
+    if variable.form == "string" or not variable.facts.low <= variable.facts.high:
+        raise IecError(f"'{name}' holds no numbers or times", "Choose another variable, or colour by this one")
+    return value_of(variable)
 
 
 def parting_view(bench: Workbench, partition: Partition, against: str | None) -> Parting:
@@ -50,7 +70,9 @@ def looking_inside(bench: Workbench, partition: Partition, rng: np.random.Genera
     return [Child(child.genes, f"inside: {child.origin}") for child in inside.start([], rng)]
 
 
-def simpler(bench: Workbench, projection: Projection) -> Projection:
+def simpler(bench: Workbench, projection: View) -> Projection:
+    if not isinstance(projection, Projection):
+        raise IecError("A map has no formula to simplify", "Choose a plane")
     axes, spreads = projection.carried_to(bench.space), bench.space.spreads
     if axes is None:
         raise IecError("This view's variables are turned off", "Turn them on, or breed")

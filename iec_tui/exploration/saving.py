@@ -10,11 +10,17 @@ from iec_tui.data.reading.inputs import Stamp
 from iec_tui.data.reading.options import Reading
 from iec_tui.data.space import Space
 from iec_tui.errors import IecError
+from iec_tui.exploration.migrating import migrated
 from iec_tui.exploration.snapshot import Snapshot
 from iec_tui.exploration.state import State
+from iec_tui.maps.distance import References
+from iec_tui.maps.map import Map
 from iec_tui.partitions.partitioning import Partitioning
+from iec_tui.partitions.regions import Regions
+from iec_tui.projection import Projection
 
-FORMAT, VERSION = "iec-tui exploration", 1
+FORMAT, VERSION = "iec-tui exploration", 2
+_SHARED = (Space, References, Projection, Map, Regions, Partitioning)  # Large, or known by identity.
 
 
 class TooNew(IecError):
@@ -31,7 +37,7 @@ class Saved:
 
 
 def encoded(snapshot: Snapshot, flags: tuple[str, ...] = ()) -> bytes:
-    whole, encoder = snapshot.whole, Encoder(shared=(Space, Partitioning), pack=True)
+    whole, encoder = snapshot.whole, Encoder(_SHARED, pack=True)
     files = {given.identity: given.stamp for given in whole.origin.inputs}
     forms: dict[str, str] = {name: column.form for name, column in whole.columns.items()}
     body = encoder.encode(Saved(files, whole.origin.reading, forms, snapshot.state, flags))
@@ -51,7 +57,7 @@ def load(path: Path) -> Saved:
 
 
 def read_document(path: Path, kind: str, version: int) -> dict[str, Any]:
-    """The rest of a JSON file that says it is of this `kind`, and no newer than `version`."""
+    """The rest of a JSON file that says it is of this `kind`, brought up to `version`."""
     try:
         document = json.loads(path.read_bytes())
     except OSError as error:
@@ -66,4 +72,7 @@ def read_document(path: Path, kind: str, version: int) -> dict[str, Any]:
         raise IecError(f"{path} is not an {kind}, or is damaged", "Name a file that iec-tui wrote")
     if (found := document.pop("version")) > version:
         raise TooNew(f"{path} is in format {found}, from a newer iec-tui than this one", "Upgrade to open it")
-    return document
+    try:
+        return migrated(document, found)
+    except (ValueError, TypeError, KeyError, RecursionError) as error:
+        raise IecError(f"{path} is damaged", "Name a file that iec-tui wrote") from error

@@ -9,15 +9,18 @@ from iec_tui.evolution.breeding import ELITE, POPULATION
 from iec_tui.partitions.centres import Centres
 from iec_tui.partitions.making import by_centres
 from iec_tui.partitions.partitioning import Partition, Partitioning
-from iec_tui.projection import Projection, Window
+from iec_tui.partitions.regions import Regions
+from iec_tui.projection import Window
+from iec_tui.view import View
 
 Mode = Literal["projections", "clusters"]
+Views = Literal["both", "planes", "maps"]
 UNRATED = (0,) * POPULATION
 
 
 @dataclass(frozen=True, eq=False)
 class Member:
-    rule: Projection | Centres
+    rule: View | Centres
     origin: str
 
     @cached_property
@@ -58,10 +61,6 @@ class History:
         return self.generations[self.position]
 
     @property
-    def is_untouched(self) -> bool:
-        return len(self.generations) == 1 and not any(self.current.fitness)
-
-    @property
     def source(self) -> int | None:
         """The generation to breed from: this one if it is rated, or else the one that it came from."""
         place: int | None = self.position
@@ -78,31 +77,39 @@ class History:
 
 
 @dataclass(frozen=True, eq=False)
-class Scope:
-    """A set of rows being explored: the whole table, or a partition of an outer scope."""
-
-    histories: dict[Mode, History] = field(default_factory=dict)
-    shared: Projection | None = None  # The one view of all nine panels in clusters mode.
-    within: Partition | None = None
-    outer: int = 0
-
-
-@dataclass(frozen=True, eq=False)
 class Setup:
     """The part that undo takes back."""
 
     choices: Choices
     kept: tuple[Partitioning, ...] = ()  # Every partitioning that the user made or changed.
-    chosen: Partitioning | None = None  # Colours the panels. None leaves that to the label.
+    chosen: Partitioning | None = None  # Colours the panels. None leaves that to the label, or to their own groups.
     highlight: str | None = None
+    steered: Member | None = None  # Stands in for the focused panel's view.
+    outcome: str | None = None  # The column whose rate or median every group shows.
+    high: bool = False  # Groups are ranked by just what is high in them.
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    """A set of rows being explored: the whole table, or a partition of an outer scope."""
+
+    histories: dict[Mode, History] = field(default_factory=dict)
+    shared: View | None = None  # The one view of all nine panels in clusters mode.
+    within: Partition | None = None
+    outer: int = 0
+    left: Setup | None = None  # Its partitionings, as they were when the user went to another scope.
 
 
 @dataclass(frozen=True, eq=False)
 class Bookmark:
     name: str
-    projection: Projection
+    view: View
     window: Window | None = None
     partitioning: Partitioning | None = None
+
+    @property
+    def projection(self) -> View:  # TEMPORARY
+        return self.view
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +123,7 @@ class State:
     scopes: tuple[Scope, ...] = (Scope(),)
     scope_place: int = 0
     bookmarks: tuple[Bookmark, ...] = ()
+    views: Views = "both"
 
     def __post_init__(self) -> None:
         if not (0 <= self.focus < POPULATION and 0 <= self.scope_place < len(self.scopes)):
@@ -132,6 +140,19 @@ class State:
         return self.scope.histories[self.mode]
 
     @property
+    def focused(self) -> Member:
+        return self.history.current.members[self.focus]
+
+    @property
+    def is_untouched(self) -> bool:
+        """Whether the nine on screen are a start that nobody has rated, steered or cut."""
+        history = self.scope.histories.get(self.mode)
+        if history is None or len(history.generations) > 1 or any(history.current.fitness) or self.setup.steered:
+            return False
+        views = [kept.rule.view for kept in self.setup.kept if isinstance(kept.rule, Regions)]
+        return not any(member.rule in views for member in history.current.members)
+
+    @property
     def drilled(self) -> tuple[Partition, ...]:
         """The partitions drilled into, outermost first."""
         partitions, scope = [], self.scope
@@ -144,13 +165,18 @@ class State:
     def columns(self) -> set[str]:
         """Those that any rule reads or any choice names."""
         choices, histories = self.setup.choices, [h for scope in self.scopes for h in scope.histories.values()]
-        views = [*(scope.shared for scope in self.scopes), *(mark.projection for mark in self.bookmarks)]
+        views = [*(scope.shared for scope in self.scopes), *(mark.view for mark in self.bookmarks)]
         spaces = {member.rule.space for history in histories for old in history.generations for member in old.members}
-        spaces |= {view.space for view in views if view}
+        spaces |= {view.space for view in (*views, self.setup.steered and self.setup.steered.rule) if view}
         partitionings = [*self.setup.kept, *(scope.within.partitioning for scope in self.scopes if scope.within)]
         partitionings += [mark.partitioning for mark in self.bookmarks if mark.partitioning]
-        named = {*filter(None, [choices.label]), *(choices.only or ()), *choices.switched, *choices.kinds}
-        return named.union(choices.transforms, *(s.names for s in spaces), *(p.rule.variables for p in partitionings))
+        named = {
+            *filter(None, [choices.label, self.setup.outcome]),
+            *(choices.only or ()),
+            *choices.switched,
+            *choices.kinds,
+        }
+        return named.union(choices.transforms, *(s.columns for s in spaces), *(p.rule.variables for p in partitionings))
 
     def with_scope(self, scope: Scope) -> "State":
         return replace(self, scopes=(*self.scopes[: self.scope_place], scope, *self.scopes[self.scope_place + 1 :]))

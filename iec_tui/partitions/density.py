@@ -9,11 +9,14 @@ from iec_tui.compute.kernel import kernel
 from iec_tui.projection import Window
 
 
-def grid_cells(points: Floats, window: Window, size: int) -> Ints:
-    """For (n, 2) points, `size * column + row` counted from the bottom left, or `size**2` if off the grid."""
-    x, y = (np.ascontiguousarray(axis, np.float32) for axis in points.T)
+def grid_cells(points: Floats, window: Window, size: int, clamped: bool = False) -> Ints:
+    """For (n, 2) points, `size * column + row` counted from the bottom left.
+
+    A point off the grid gets `size**2`, or the nearest cell if `clamped`.
+    """
+    x, y = (np.array(axis, np.float32) for axis in points.T)
     cells = np.empty(len(points), np.int64)
-    _cells(x, y, window.corner, size / window.size, size, cells)
+    _cells(x, y, window.corner, size / window.size, size, clamped, cells)
     return cells
 
 
@@ -39,7 +42,9 @@ def gaussian(size: int, width: float) -> Floats:
 
 
 @kernel
-def _cells(xs: Floats, ys: Floats, corner: Floats, factors: Floats, size: int, out: Ints) -> None:
+def _cells(xs: Floats, ys: Floats, corner: Floats, factors: Floats, size: int, clamped: bool, out: Ints) -> None:
     for point in range(len(out)):
         x, y = (xs[point] - corner[0]) * factors[0], (ys[point] - corner[1]) * factors[1]
+        if clamped:
+            x, y = min(max(x, 0.0), size - 0.5), min(max(y, 0.0), size - 0.5)
         out[point] = int(x) * size + int(y) if 0 <= x < size and 0 <= y < size else size * size

@@ -1,5 +1,6 @@
-"""Gates: shapes drawn on a projection."""
+"""Gates: shapes drawn on a view."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -7,13 +8,14 @@ import numpy as np
 
 from iec_tui.arrays import Codes, Floats, Mask
 from iec_tui.data.chunk import Chunk
-from iec_tui.projection import Projection
+from iec_tui.errors import IecError
+from iec_tui.view import View
 
 
 @dataclass(frozen=True, eq=False)
 class Gate:
-    projection: Projection
-    corners: Floats  # (n, 2), in the projection's coordinates.
+    view: View
+    corners: Floats  # (n, 2), in the view's coordinates.
 
     def __post_init__(self) -> None:
         if self.corners.ndim != 2 or self.corners.shape[1] != 2 or len(self.corners) < 3:
@@ -21,7 +23,7 @@ class Gate:
 
     def holds(self, chunk: Chunk) -> Mask:
         """By the even-odd rule: a ray to the right of a point inside crosses an odd number of edges."""
-        x, y = self.projection.coordinates(chunk).T
+        x, y = self.view.coordinates(chunk).T
         inside = np.zeros(len(chunk), bool)
         for (x1, y1), (x2, y2) in zip(self.corners, np.roll(self.corners, 1, axis=0)):
             if y1 != y2:
@@ -42,7 +44,7 @@ class Gates:
 
     @property
     def variables(self) -> tuple[str, ...]:
-        return tuple({name: None for gate in self.gates for name in gate.projection.space.names})
+        return tuple({name: None for gate in self.gates for name in gate.view.space.columns})
 
     def groups(self, chunk: Chunk) -> Codes:
         groups = np.full(len(chunk), len(self.gates), np.int16)
@@ -51,8 +53,21 @@ class Gates:
         return groups
 
 
-def outline(corners: Floats) -> Floats:
+def gate_of(view: View, drawn: Floats | Sequence[Sequence[float]]) -> Gate:
     """The polygon that drawn corners stand for: two are opposite corners of a box."""
+    try:
+        corners = np.array(drawn, float)
+    except (TypeError, ValueError):
+        corners = np.empty(0)
+    if corners.ndim != 2 or corners.shape[1] != 2 or not np.isfinite(corners).all():
+        raise IecError("A gate's corners must be pairs of finite numbers", "Give each as (x, y)")
+    corners = outline(corners)
+    if len(corners) < 3 or not np.ptp(corners, axis=0).all():
+        raise IecError("That gate has no area", "Mark two opposite corners, or three or more around it")
+    return Gate(view, corners)
+
+
+def outline(corners: Floats) -> Floats:
     if len(corners) != 2:
         return corners
     (x1, y1), (x2, y2) = corners

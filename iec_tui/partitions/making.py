@@ -12,12 +12,11 @@ from iec_tui.data.variables import Variable
 from iec_tui.display import exact, listed, roundest
 from iec_tui.errors import IecError
 from iec_tui.partitions.centres import Centres
-from iec_tui.partitions.clumps import find_clumps
 from iec_tui.partitions.conditions import ROW, conditions_on
+from iec_tui.partitions.cutting import placeholder
 from iec_tui.partitions.gates import Gate, Gates
 from iec_tui.partitions.partitioning import Partitioning
 from iec_tui.partitions.rules import Levels, Ranges
-from iec_tui.projection import Projection
 
 REST = "rest"
 
@@ -85,13 +84,9 @@ def by_cuts(table: Table, name: str, cuts: Sequence[str]) -> Partitioning:
     return _by_ranges(table, name, values)
 
 
-def by_clumps(table: Table, projection: Projection, title: str = "clumps") -> Partitioning:
-    rule = find_clumps(projection, table.sample)
-    return Partitioning(title, rule, _numbered("clump", rule.n_groups))
-
-
 def by_centres(rule: Centres) -> Partitioning:
-    return Partitioning("clusters", rule, _numbered("cluster", rule.n_groups))
+    names = tuple(placeholder(group + 1) for group in range(rule.n_groups))
+    return Partitioning("clusters", rule, names, unnamed=names)
 
 
 def with_gate(earlier: Partitioning | None, gate: Gate) -> Partitioning:

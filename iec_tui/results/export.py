@@ -65,7 +65,7 @@ def _write(subject: Subject, path: Path, overwrite: bool) -> str:
         return export_ranking(description_of(snapshot.table, subject.partitioning, subject.only, None), path, overwrite)
     if kind not in (*_ROW_WRITERS, ".json", ".png", ".svg", ".html"):
         raise IecError(f"The name {path.name} does not say what to write", f"End it in {KINDS}")
-    model = model_of(snapshot.whole, subject.scatter.projection, subject.partitioning, snapshot.state.drilled)
+    model = model_of(snapshot.whole, subject.scatter.projection, snapshot.overall_of(subject.partitioning))
     with output(path, snapshot.whole, overwrite) as file:
         if kind in _ROW_WRITERS:
             return f"Wrote {counted(_ROW_WRITERS[kind](snapshot.whole, model, subject.only, file), 'row')} to {path}"

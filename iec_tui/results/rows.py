@@ -96,7 +96,7 @@ def _rows(table: Table, model: Model, only: str | None, as_numbers: bool) -> tup
 def _results(model: Model, piece: Piece) -> pa.RecordBatch:
     chunk = piece()
     codes, names = model.codes(chunk), pa.array(model.partitioning.names, pa.string())
-    x, y = model.projection.coordinates(chunk).T
+    x, y = model.view.coordinates(chunk).T
     return pa.RecordBatch.from_arrays([x, y, names.take(pa.array(codes, mask=codes < 0))], schema=ADDED)
 
 

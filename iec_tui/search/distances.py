@@ -11,14 +11,11 @@ from iec_tui.arrays import Floats, Ints
 from iec_tui.evolution.breeding import POPULATION, Child, crossovers, elite_places, mutants, randoms
 from iec_tui.evolution.genomes import Weights
 from iec_tui.partitions.kmeans import Fit, group_means, kmeans, tame
-from iec_tui.search.indexes import relief_of
 from iec_tui.search.steps import Rated, step_size
 from iec_tui.search.views import ViewSearch
 
 _ROWS = 2048
 _MOST_WEIGHTED = 128  # Variables in a starting distance. Refining can bring in any of the others.
-_SUGGESTED_UP_TO = 9
-_CLEARLY_PARTED = 0.35  # Cutting up uniform noise scores about 0.3.
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,23 +49,6 @@ class DistanceSearch:
         if size > _MOST_WEIGHTED:
             raw = [(weights * (weights >= np.sort(weights)[-_MOST_WEIGHTED]), origin) for weights, origin in raw[1:]]
         return [Child(genes, origin) for weights, origin in raw if (genes := self.genome.repair(weights)) is not None]
-
-    @cached_property
-    def suggested_k(self) -> int:
-        """The K at which refined weights give the best parted clusters, or more if the best view shows more clumps."""
-        ks = range(2, max(min(_SUGGESTED_UP_TO, self.points.shape[1] // 5), 2) + 1)
-        seeds = self.seeds[:3]
-        scores = list(self.views.runner.map(lambda k: max(self._refined(s, k, 2)[-1].score for s in seeds), ks))
-        best = max(self.views.found.views, key=lambda view: view.score, default=None)
-        seen = relief_of(self.views.terrain.view(best.plane)).n_clumps if best else 0
-
-        def is_borne_out(k: int, score: float) -> bool:
-            if k <= seen:
-                return score >= _CLEARLY_PARTED
-            luck = 1.4 * np.sqrt(k / self.points.shape[1])  # Small clusters of noise have gaps between them too.
-            return score >= max(0.97 * max(scores), _CLEARLY_PARTED + luck)
-
-        return max((k for k, score in zip(ks, scores) if is_borne_out(k, score)), default=2)
 
     def start(self, k: int, rng: np.random.Generator) -> list[Child]:
         refined = self._all_refined(self.seeds, k)

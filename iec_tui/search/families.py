@@ -8,7 +8,7 @@ import numpy as np
 
 from iec_tui.evolution.breeding import crossovers, mutants
 from iec_tui.evolution.genomes import Axes
-from iec_tui.partitions.clumps import clump_grid, labels_at
+from iec_tui.partitions.hills import clump_grid, labels_at
 from iec_tui.projection import window_around
 from iec_tui.search.candidates import GLANCED_ROWS, JUDGED_ROWS, Candidate, Judge
 from iec_tui.search.discovery import Discoveries

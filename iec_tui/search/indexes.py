@@ -11,8 +11,8 @@ import numpy as np
 
 from iec_tui.arrays import Floats, Ints
 from iec_tui.compute.kernel import kernel
-from iec_tui.partitions.clumps import hills_of
 from iec_tui.partitions.density import blur_width, blurred, gaussian, grid_cells, grid_counts
+from iec_tui.partitions.hills import hills_of
 from iec_tui.projection import window_around
 
 GRID = 40

@@ -39,7 +39,7 @@ def test_format_1_still_opens_whole():
     run = iec_tui.reopen(FORMAT_1 / "exploration.json", FORMAT_1 / "table.csv")
     state = run.state
     rules = [partitioning.rule.TYPE for partitioning in state.setup.kept]
-    assert rules == ["levels", "ranges", "conditions", "clumps", "centres", "gates"]
+    assert rules == ["levels", "ranges", "conditions", "regions", "centres", "gates"]
     assert {mode: len(history.generations) for mode, history in state.scope.histories.items()} == {
         "projections": 2,
         "clusters": 1,

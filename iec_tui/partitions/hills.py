@@ -1,53 +1,16 @@
-"""Clumps: the hills of a view's density, of any shape, parted where the eye would see a valley."""
-
-from dataclasses import dataclass
-from typing import ClassVar
+"""The hills of a view's density, of any shape, parted where the eye would see a valley."""
 
 import numpy as np
 
 from iec_tui.arrays import UNASSIGNED, Codes, Floats, Ints
 from iec_tui.compute.kernel import kernel
-from iec_tui.data.chunk import Chunk
 from iec_tui.partitions.density import blur_width, blurred, grid_cells, grid_counts
-from iec_tui.projection import Projection, Window, window_around
+from iec_tui.projection import Window
 
 GRID = 96
 MAX_CLUMPS = 24
 _VALLEY = 0.7  # Two hills are one unless the pass between them is below this share of the lower peak.
 _SIGNIFICANCE = 3.0  # Standard errors by which a peak must also clear that pass.
-
-
-@dataclass(frozen=True, eq=False)
-class Clumps:
-    """A group for each label of a grid over a window. Rows in sparse cells or off the grid are unassigned."""
-
-    TYPE: ClassVar[str] = "clumps"
-    projection: Projection
-    window: Window
-    grid: Ints  # (columns from the left, rows from the bottom)
-
-    def __post_init__(self) -> None:
-        if self.grid.shape != (len(self.grid),) * 2 or not UNASSIGNED <= self.grid.min() <= self.grid.max() < 2**15:
-            raise ValueError("the grid of clumps is malformed")
-
-    @property
-    def n_groups(self) -> int:
-        return max(int(self.grid.max()) + 1, 1)
-
-    @property
-    def variables(self) -> tuple[str, ...]:
-        return self.projection.space.names
-
-    def groups(self, chunk: Chunk) -> Codes:
-        return labels_at(self.projection.coordinates(chunk), self.window, self.grid)
-
-
-def find_clumps(projection: Projection, sample: Chunk) -> Clumps:
-    """The largest clump comes first. Rows placed mostly by filled gaps build no hill."""
-    points = projection.coordinates(sample)
-    guessed = (projection.loadings**2 @ projection.space.gaps(sample)).max(axis=0)
-    window = window_around(points)
-    return Clumps(projection, window, clump_grid(points[guessed <= max(0.3, np.quantile(guessed, 0.25))], window))
 
 
 def labels_at(points: Floats, window: Window, grid: Ints) -> Codes:

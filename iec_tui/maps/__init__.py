@@ -1,0 +1,1 @@
+"""Neighbour maps: a distance, the nearest rows under it, their layout, and the place of any other row."""
