@@ -6,9 +6,9 @@ from typing import Any, cast, get_args
 
 from iec_tui.compute.cluster import Cluster
 from iec_tui.compute.threads import Threads, allowed_cores
+from iec_tui.data.reading.frames import held
 from iec_tui.data.reading.inputs import Input, file_input
 from iec_tui.data.reading.options import Kind, Reading
-from iec_tui.data.reading.typed_sources import held
 from iec_tui.data.table import Origin
 from iec_tui.data.variables import Choices
 from iec_tui.errors import IecError, unknown
@@ -45,6 +45,9 @@ def reading_of(
     sheet: str | int | None = None,
     missing: Any = None,
     kinds: Mapping[str, str] | None = None,
+    table: str | None = None,
+    query: str | None = None,
+    keep_totals: bool = False,
 ) -> Reading:
     delimiter = delimiter and _DELIMITER_NAMES.get(delimiter, delimiter)
     if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
@@ -59,10 +62,20 @@ def reading_of(
             "a".encode(encoding)
     except (LookupError, UnicodeError):
         raise IecError(f"There is no encoding '{encoding}'", "Try utf-8, utf-16 or cp1252") from None
-    codes = tuple(map(str, as_list(missing)))
-    sheet = None if sheet is None else str(sheet)
+    if query is not None and not (query := str(query).strip()):
+        raise IecError("The query is empty", "Give a SELECT, in which a file is the table `data`")
     return Reading(
-        delimiter, header, decimal, dates, encoding, sheet, codes, kinds=tuple(_checked_kinds(kinds).items())
+        delimiter,
+        header,
+        decimal,
+        dates,
+        encoding,
+        sheet=None if sheet is None else str(sheet),
+        missing=tuple(map(str, as_list(missing))),
+        kinds=tuple(_checked_kinds(kinds).items()),
+        table=None if table is None else str(table),
+        query=query,
+        keep_totals=bool(keep_totals),
     )
 
 

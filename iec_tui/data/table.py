@@ -1,8 +1,10 @@
 """A loaded table."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,11 +15,14 @@ from iec_tui.data.chunk import Chunk, Column
 from iec_tui.data.reading.inputs import Input
 from iec_tui.data.reading.options import Reading
 from iec_tui.data.reading.report import Report
+from iec_tui.data.selecting import columns_meant
 from iec_tui.data.store import Piece, renumbered
 from iec_tui.data.survey import MAX_PARTITIONS, Facts, survey
 from iec_tui.data.variables import Choices, Variable, make_variable, missing_code, with_enough_drawn
 from iec_tui.display import listed
-from iec_tui.errors import IecError, unknown
+from iec_tui.errors import IecError, matching
+
+Value = TypeVar("Value")
 
 _QUICK_CELLS = 2**21
 
@@ -31,6 +36,12 @@ class Origin:
     threads: Threads
     cluster: Runner | None = None
     cache: bool = True
+    answer: Input | None = None  # The result of `reading.query`, once that has been run.
+
+    @property
+    def parts(self) -> tuple[Input, ...]:
+        """What the rows are read from."""
+        return (self.answer,) if self.answer else self.inputs
 
     @property
     def title(self) -> str:
@@ -76,17 +87,37 @@ class Table:
     def variables(self) -> Mapping[str, Variable]:
         """Every column, less those with neither a name nor a value, which trailing delimiters leave behind."""
         variables = {}
-        for name, column in self.columns.items():
+        for name in self.columns:
             facts, report = self.facts[name], self.report.columns[name]
             if not report.unnamed or facts.missing < self.n_rows or self.pieces[0].filters:
-                sampled = self.sample[name]
-                variables[name] = make_variable(name, column.form, facts, report, self.n_rows, sampled, self.choices)
+                variables[name] = make_variable(name, facts, report, self.n_rows, self.sample, self.choices)
         return with_enough_drawn(variables)
 
-    def variable(self, name: str) -> Variable:
+    @cached_property
+    def embeddings(self) -> Mapping[str, tuple[str, ...]]:
+        """The columns that each embedding is held as."""
+        dimensions = defaultdict(list)
+        for name, variable in self.variables.items():
+            if variable.embedding:
+                dimensions[variable.embedding].append(name)
+        return {name: tuple(columns) for name, columns in dimensions.items()}
+
+    @cached_property
+    def entries(self) -> tuple[str, ...]:
+        """The variables as a user thinks of them: in order, with each embedding once, under its own name."""
+        return tuple(dict.fromkeys(variable.embedding or name for name, variable in self.variables.items()))
+
+    def name_of(self, typed: str) -> str:
+        """The column that a user means, who may have typed it in another case."""
+        if typed in self.variables:
+            return typed
+        name = matching("column", typed, self.variables if typed.endswith("]") else self.entries)
         if name not in self.variables:
-            raise unknown("column", name, self.variables)
-        return self.variables[name]
+            raise IecError(f"'{name}' is an embedding, and one column is needed", f"Name another, or '{name}[0]'")
+        return name
+
+    def variable(self, name: str) -> Variable:
+        return self.variables[self.name_of(name)]
 
     @cached_property
     def drawn(self) -> tuple[Variable, ...]:
@@ -99,26 +130,38 @@ class Table:
             name
             for name, variable in self.variables.items()
             if variable.kind != "text"
+            and not variable.is_one_of_many
             and 1 < len(variable.levels or ()) <= (MAX_PARTITIONS if variable.kind == "category" else 12)
         )
 
     @cached_property
     def suspected_codes(self) -> Mapping[str, float]:
         """For each column that seems to have one, its code for missing."""
-        codes = {name: missing_code(variable, self.sample[name]) for name, variable in self.variables.items()}
+        codes = {name: missing_code(variable) for name, variable in self.variables.items()}
         return {name: code for name, code in codes.items() if code is not None}
 
     def choosing(self, choices: Choices) -> "Table":
-        """The same rows under other choices, which are checked here."""
+        """The same rows under other choices, which are checked here, and spelled out as the names of columns."""
+        choices = self._spelled_out(choices)
         table = replace(self, choices=choices)
-        for name in (*(choices.only or ()), *choices.switched, *choices.kinds, *choices.transforms):
-            table.variable(name)
         for name, transform in choices.transforms.items():
             if transform == "log" and not table.facts[name].low > 0:
                 raise IecError(f"'{name}' has values of 0 or less, which have no log", "Use asinh")
         if choices.label is not None:
             table.levels_of(choices.label)
         return table
+
+    def _spelled_out(self, choices: Choices) -> Choices:
+        def each(values: Mapping[str, Value]) -> dict[str, Value]:
+            return {name: value for typed, value in values.items() for name in columns_meant(typed, self.variables)}
+
+        label = None if choices.label is None else self.name_of(choices.label)
+        only = choices.only
+        if only is not None:  # A pattern that happens to fit the label does not ask for it to be drawn.
+            meant = [columns_meant(typed, self.variables) for typed in only]
+            only = tuple({name: None for some in meant for name in some if name != label or len(some) == 1})
+        kinds = {self.name_of(typed): kind for typed, kind in choices.kinds.items()}
+        return Choices(label, only, each(choices.switched), kinds, each(choices.transforms))
 
     def levels_of(self, name: str) -> tuple[str | float, ...]:
         """The levels of a column that is to divide the rows."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from iec_tui import display
 from iec_tui.arrays import Floats
-from iec_tui.data.chunk import Form, Level
+from iec_tui.data.chunk import Chunk, Form, Level
 from iec_tui.data.reading.options import Kind
 from iec_tui.data.reading.report import ColumnReport
 from iec_tui.data.survey import Facts
@@ -21,7 +21,10 @@ _MOSTLY_EMPTY = 0.5
 
 LABEL, TURNED_OFF, EMPTY, CONSTANT, COUNTER, ID = "the label", "turned off", "empty", "constant", "row counter", "id"
 SPARSE, TIME, ANSWER = "mostly empty", "a time", "the answer"
-_LAST_RESORTS = (SPARSE, TIME, COUNTER, ID)  # Drawn after all, in this order, if too few others are.
+ANNOTATION, STEADY_GENE = "an annotation", "varies little"
+# Drawn after all, in this order, if too few others are.
+_LAST_RESORTS = (STEADY_GENE, ANNOTATION, SPARSE, TIME, COUNTER, ID)
+_BY_ROLE = {"annotation": ANNOTATION, "gene": STEADY_GENE}
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,14 @@ class Choices:
     kinds: dict[str, Kind] = field(default_factory=dict)
     transforms: dict[str, Transform] = field(default_factory=dict)  # In place of those that the data suggests.
 
+    def asked(self, name: str) -> bool | None:
+        """Whether the user turned this column on or off, if either."""
+        return self.switched.get(name, None if self.only is None else name in self._only)
+
+    @cached_property
+    def _only(self) -> frozenset[str]:
+        return frozenset(self.only or ())
+
 
 @dataclass(frozen=True, eq=False)
 class Variable:
@@ -42,10 +53,14 @@ class Variable:
     kind: Kind
     facts: Facts
     report: ColumnReport
-    sampled: Floats
+    sample: Chunk
     chosen_transform: Transform | None = None
     undrawn: str = ""  # Why it stays out of views, if it does.
     unranked: str = ""  # Why it stays out of rankings, if it does.
+
+    @property
+    def sampled(self) -> Floats:
+        return self.sample[self.name]
 
     @cached_property
     def transform(self) -> Transform:
@@ -64,9 +79,14 @@ class Variable:
         return self.report.embedding
 
     @property
+    def is_one_of_many(self) -> bool:
+        """A gene, or a dimension of an embedding: a measurement, whatever its name and values suggest."""
+        return bool(self.embedding) or self.report.role in ("gene", "varying gene")
+
+    @property
     def is_discrete(self) -> bool:
         """A category, or a flag: a number with two values."""
-        return self.kind == "category" or len(self.facts.values or ()) == 2
+        return self.kind == "category" or (len(self.facts.values or ()) == 2 and not self.is_one_of_many)
 
     @property
     def levels(self) -> tuple[Level, ...] | None:
@@ -87,20 +107,18 @@ class Variable:
 
 
 def make_variable(
-    name: str, form: Form, facts: Facts, report: ColumnReport, n_rows: int, sampled: Floats, choices: Choices
+    name: str, facts: Facts, report: ColumnReport, n_rows: int, sample: Chunk, choices: Choices
 ) -> Variable:
-    observed = n_rows - facts.missing
+    form, observed = sample.columns[name].form, n_rows - facts.missing
     kind: Kind = "number" if form == "number" else "time"
     if form == "string":
         n_levels = len(report.levels or ())
         one_each = n_levels == observed > 3 or (n_levels > 30 and n_levels > observed / 2)
         kind = "text" if report.levels is None or one_each else "category"
-    variable = Variable(name, form, kind, facts, report, sampled, choices.transforms.get(name))
-    if choices.kinds.get(name) in possible_kinds(variable):
+    variable = Variable(name, form, kind, facts, report, sample, choices.transforms.get(name))
+    if name in choices.kinds and choices.kinds[name] in possible_kinds(variable):
         variable = replace(variable, kind=choices.kinds[name])
-    asked = choices.switched.get(name, None if choices.only is None else name in choices.only)
-    reason = _reason(variable, n_rows, sampled, asked, choices.label)
-
+    reason = _reason(variable, n_rows, choices.asked(name), choices.label)
     unranked = reason if reason in (LABEL, TURNED_OFF, EMPTY, COUNTER, ID) else ""
     if name == choices.label:
         unranked = ""  # It can still describe other partitions.
@@ -118,7 +136,7 @@ def possible_kinds(variable: Variable) -> tuple[Kind, ...]:
     return ("number", *category) if variable.form == "number" else ("time", "number", *category)
 
 
-def _reason(variable: Variable, n_rows: int, sampled: Floats, asked: bool | None, label: str | None) -> str:
+def _reason(variable: Variable, n_rows: int, asked: bool | None, label: str | None) -> str:
     facts = variable.facts
     if facts.missing == n_rows:
         return EMPTY
@@ -131,26 +149,24 @@ def _reason(variable: Variable, n_rows: int, sampled: Floats, asked: bool | None
     if variable.kind == "text":
         return "text"
     if variable.kind == "category":
-        return CONSTANT if len(variable.levels or ()) < 2 else "" if asked else _too_empty(variable, n_rows)
+        return CONSTANT if len(variable.levels or ()) < 2 else "" if asked else _set_aside(variable, n_rows)
     if not facts.low < facts.high:
         return CONSTANT
     if asked:
         return ""
     if variable.kind == "time":
         return TIME
-    if reason := _counter_or_id(variable, n_rows, sampled):
-        return reason
-    return _too_empty(variable, n_rows)
+    return _counter_or_id(variable, n_rows) or _set_aside(variable, n_rows)
 
 
-def _too_empty(variable: Variable, n_rows: int) -> str:
-    return SPARSE if variable.facts.missing > _MOSTLY_EMPTY * n_rows else ""
+def _set_aside(variable: Variable, n_rows: int) -> str:
+    return SPARSE if variable.facts.missing > _MOSTLY_EMPTY * n_rows else _BY_ROLE.get(variable.report.role, "")
 
 
-def _counter_or_id(variable: Variable, n_rows: int, sampled: Floats) -> str:
+def _counter_or_id(variable: Variable, n_rows: int) -> str:
     """Being unique is not enough: it takes counting the rows from 0 or 1, or a name that says so."""
     facts = variable.facts
-    if not facts.whole or variable.form != "number" or n_rows < 3:
+    if not facts.whole or variable.form != "number" or n_rows < 3 or variable.is_one_of_many:
         return ""
     words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|#", variable.name) or [""]
     first, last = words[0].lower(), words[-1].lower()
@@ -159,6 +175,7 @@ def _counter_or_id(variable: Variable, n_rows: int, sampled: Floats) -> str:
         return COUNTER
     if last in _COUNTER_WORDS and facts.counting >= 0.9 * (n_rows - 1):
         return COUNTER
+    sampled = variable.sampled
     distinct = len(facts.values or np.unique(sampled))
     if last == "index" and len(words) > 1:
         return ""  # A price index or a body mass index is a measurement.
@@ -177,14 +194,15 @@ def with_enough_drawn(variables: dict[str, Variable]) -> dict[str, Variable]:
     return variables
 
 
-def missing_code(variable: Variable, sampled: Floats) -> float | None:
+def missing_code(variable: Variable) -> float | None:
     """A value such as -999 that stands far outside the others, and so probably means "not measured"."""
-    if variable.kind != "number":
+    if variable.kind != "number" or variable.is_one_of_many:
         return None
     for code in (variable.facts.low, variable.facts.high):
         text = display.exact(code)
         if not re.fullmatch(r"-9+(\.9+)?|9{2,}(\.9+)?|-[1-9]0{2,}|-1|-(7{3,}|8{3,})|-?3276[78]", text):
             continue
+        sampled = variable.sampled
         others = np.unique(sampled[np.isfinite(sampled) & (sampled != code)])
         if len(others) < 5:
             continue

@@ -141,5 +141,5 @@ def test_a_saved_index_is_not_drawn_and_a_named_one_is_a_column(rng):
     frame.sample(60, random_state=0).to_parquet("some.parquet")
     frame.sample(60, random_state=0).to_csv("some.csv")
     for source in ("some.parquet", "some.csv"):
-        assert [variable.name for variable in iec_tui.load(source).drawn] == ["a", "b"]
+        assert [variable.name for variable in iec_tui.load(source).drawn] == ["a", "b", "g"]
     assert iec_tui.partition(frame.set_index("g"), "g").names == ("x", "y")

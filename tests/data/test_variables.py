@@ -37,7 +37,7 @@ def test_what_stays_out_of_projections_has_a_reason(survey):
         "id": "row counter",
         "site": "the label",
         "customerID": "id",
-        "smoker": "a flag",
+        "smoker": "",
         "same": "constant",
         "nothing": "empty",
         "rare": "mostly empty",
@@ -63,7 +63,7 @@ def test_flags_are_drawn_when_there_is_little_else(survey):
 
 def test_one_numeric_column_can_be_described_but_not_drawn(survey):
     assert iec_tui.describe(survey[["height"]], where="height > 0").records()[0]["distance"] == 1
-    with pytest.raises(IecError, match="two numeric variables"):
+    with pytest.raises(IecError, match="two variables that vary"):
         iec_tui.Exploration(iec_tui.load(survey[["height"]]))
     with pytest.raises(IecError, match="one row"):
         iec_tui.Exploration(iec_tui.load(survey[:1]))

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from iec_tui.data.reading.batch import Source
+from iec_tui.data.reading.batch import Role, Source
 from iec_tui.data.reading.convert import Findings
 from iec_tui.data.reading.inputs import Input
 from iec_tui.data.reading.numbers import PLAIN, NumberStyle
@@ -24,6 +24,8 @@ class ColumnReport:
     padded_width: int  # 5 for whole numbers written as 00501, 1 for +49, and 0 for plain ones.
     styles: tuple[NumberStyle, ...]  # How its numbers are written in each input.
     embedding: str = ""  # The embedding that it is one dimension of.
+    role: Role = ""
+    path: tuple[str, ...] = ()  # ("pos", "lat") for the field of a struct that is called pos.lat.
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,9 @@ def report_on(
     unnamed = frozenset().union(*(source.unnamed for source in sources))
     firsts = [(source.names[:2], source.unnamed) for source in sources if len(source.names) > 1]
     row_names = {first for (first, second), blank in firsts if first in blank and second not in blank}
-    embeddings = {name: whole for source in sources for name, whole in getattr(source, "embeddings", {}).items()}
+    embeddings = {name: whole for source in sources for name, whole in source.embeddings.items()}
+    roles = {name: role for source in sources for name, role in source.roles.items()}
+    paths = {name: path for source in sources for name, path in source.paths.items()}
     columns = {
         name: ColumnReport(
             None if tally.levels is None else tuple(sorted(tally.levels)),
@@ -61,6 +65,8 @@ def report_on(
             tally.padded_width,
             tuple(_number_style(plan, name) for plan in plans),
             embeddings.get(name, ""),
+            roles.get(name, ""),
+            paths.get(name, ()),
         )
         for name, tally in totals.items()
     }

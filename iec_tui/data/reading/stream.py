@@ -6,14 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import pyarrow as pa
-
+from iec_tui.data.reading.compression import blocks
 from iec_tui.data.reading.options import MAX_LINE_BYTES
 from iec_tui.errors import IecError
 
 BLOCK_BYTES = 2**22
 SMALL_BYTES = 2**25
-_COMPRESSIONS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"}
 
 
 @dataclass(frozen=True)
@@ -33,7 +31,10 @@ def is_large(path: Path) -> bool:
     """Whether there is enough text to be worth a preview and a cache."""
     if path.stat().st_size > SMALL_BYTES:
         return True
-    return sum(len(block) for (block, _), _ in zip(_bytes(path), range(SMALL_BYTES // BLOCK_BYTES + 1))) > SMALL_BYTES
+    return (
+        sum(len(block) for (block, _), _ in zip(blocks(path, BLOCK_BYTES), range(SMALL_BYTES // BLOCK_BYTES + 1)))
+        > SMALL_BYTES
+    )
 
 
 def blocks_of_lines(path: Path, encoding: str | None, quoted: bool = True) -> Iterator[Lines]:
@@ -68,7 +69,7 @@ def _texts(path: Path, encoding: str | None) -> Iterator[tuple[str, float, str]]
     """ASCII reads the same in UTF-8 and Windows-1252, so the first block with anything else decides."""
     decoder, newlines = None, io.IncrementalNewlineDecoder(None, translate=True)
     try:
-        for block, share in _bytes(path):
+        for block, share in blocks(path, BLOCK_BYTES):
             if decoder is None and (encoding or not block.isascii() or b"\0" in block):
                 encoding = encoding or _encoding_of(block)
                 decoder = codecs.getincrementaldecoder(encoding)()
@@ -90,13 +91,3 @@ def _encoding_of(block: bytes) -> str:
         raise IecError("It is not text in UTF-8, UTF-16 or Windows-1252", "If it is a table, give its --encoding")
     # Bytes are almost never valid UTF-8 by accident, however messy the text looks.
     return "utf_8" if any("utf_8" in match.could_be_from_charset for match in found) else best.encoding
-
-
-def _bytes(path: Path) -> Iterator[tuple[bytes, float]]:
-    with pa.OSFile(bytes(path)) as file:
-        magic = file.read_at(4, 0)
-        compression = next((name for start, name in _COMPRESSIONS.items() if magic.startswith(start)), None)
-        file.seek(0)
-        size, stream = max(file.size(), 1), pa.input_stream(file, compression=compression)
-        while block := stream.read(BLOCK_BYTES):
-            yield block, file.tell() / size

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from iec_tui.data.reading.batch import Batch, Oddities, distinct_names
+from iec_tui.data.reading.batch import Batch, Oddities, Source, distinct_names
 from iec_tui.data.reading.layout import find_layout
 from iec_tui.data.reading.options import MAX_COLUMNS, Reading
 from iec_tui.data.reading.records import DELIMITERS, HEAD_LINES, Record, find_delimiter, split
@@ -26,7 +26,7 @@ from iec_tui.errors import IecError, unknown
 _ENCODING_NAMES = {"cp1252": "Windows-1252", "utf_16": "UTF-16", "utf_16_le": "UTF-16", "utf_16_be": "UTF-16"}
 
 
-class Delimited:
+class Delimited(Source):
     typed = False
 
     def __init__(self, path: Path, reading: Reading) -> None:
@@ -116,7 +116,7 @@ def _rearmed(cells: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(cells, f"^'({WOULD_RUN})", r"\1")
 
 
-class Workbook:
+class Workbook(Source):
     typed = is_large = False
     marks = ".,"
 
@@ -165,7 +165,7 @@ def _cell_text(cell: object) -> str:
     return "" if cell is None else str(cell).lower() if isinstance(cell, bool) else str(cell).strip()
 
 
-class JsonLines:
+class JsonLines(Source):
     """Each batch has the keys that its own lines use, so a key may first appear late in the file."""
 
     typed = False

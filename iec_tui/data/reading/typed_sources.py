@@ -1,132 +1,124 @@
-"""Sources whose columns already have types: Parquet, Arrow, arrays and data frames."""
+"""Sources whose columns already have types."""
 
 import copy
-import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from iec_tui.data.reading.arrow_types import as_arrow, columns_of
-from iec_tui.data.reading.batch import Batch, distinct_names
+from iec_tui.data.reading.batch import Batch, Source, distinct_names
 from iec_tui.data.reading.options import MAX_COLUMNS
 from iec_tui.errors import IecError
 
 SMALL_CELLS = 2**22
-BATCH_CELLS = 2**20
+BATCH_CELLS = 2**21
+LEAST_BATCH_ROWS = 4096
+
+# How many rows, and how to get their columns on any thread, as anything that Arrow can convert.
+Slice = tuple[int, Callable[[], Sequence[Any]]]
+# From the numbers of the columns wanted, about how many rows to give at a time, and at how many evenly spread
+# places to give one slice each; None for every row.
+Read = Callable[[Sequence[int], int, int | None], Iterable[Slice]]
 
 
-class Typed:
+class Typed(Source):
     typed = True
-    marks = ".,"
 
-    def __init__(self, names: Sequence[str], n_rows: int, read: Callable[[int], Iterable[Sequence[Any]]]) -> None:
-        """`read(rows)` gives the columns of one batch after another, as anything that Arrow can convert."""
+    def __init__(self, names: Sequence[str], n_rows: int, read: Read, kinds: Iterable[pa.DataType] = ()) -> None:
+        """`kinds` are those of the columns, or at least of any that are nested."""
         if not 0 < len(names) <= MAX_COLUMNS:
             raise IecError(f"It has {len(names):,} columns", f"Give a table with 1 to {MAX_COLUMNS:,}")
         given = ["index" if name.startswith("__index_level_") else name for name in names]  # As pandas would.
         self.names, self.unnamed, self.notes = distinct_names(given)
-        self.is_large = n_rows * len(names) > SMALL_CELLS
-        self._n_rows, self._read = n_rows, read
+        self.n_rows, self.is_large = n_rows, n_rows * len(names) > SMALL_CELLS
+        self.may_nest = any(pa.types.is_nested(getattr(kind, "storage_type", kind)) for kind in kinds)
+        self.width = len(names)  # The values in a row, which nested columns add to.
+        self.original: Source | None = None  # What an export should read, if not this.
+        self._rough_rows, self._read = max(n_rows, 1), read
+        self._numbers = {name: number for number, name in enumerate(self.names)}
+
+    def only(self, names: Collection[str]) -> "Typed":
+        some = copy.copy(self)
+        some.names, some.original = self.among(names), self.stored()
+        some.width = len(some.names)
+        return some
+
+    def stored(self) -> Source:
+        return self.original or self
 
     def batches(self) -> Iterator[Callable[[], Batch]]:
+        return self._works(max(BATCH_CELLS // self.width, LEAST_BATCH_ROWS), None)
+
+    def scattered(self, n_rows: int, places: int = 32) -> Iterator[Callable[[], Batch]]:
+        return self._works(max(n_rows // places, 1), places)
+
+    def _works(self, rows: int, places: int | None) -> Iterator[Callable[[], Batch]]:
         done = 0
-        for columns in self._read(max(BATCH_CELLS // len(self.names), 4096)):
-            done += len(columns[0])
-            yield partial(self._batch, columns, done / max(self._n_rows, 1))
-
-    def _batch(self, columns: Sequence[Any], share: float) -> Batch:
-        return Batch(pa.RecordBatch.from_arrays([as_arrow(column) for column in columns], list(self.names)), share)
+        for count, columns in self._read([self._numbers[name] for name in self.names], rows, places):
+            done += count
+            yield partial(_batch, self.names, columns, min(done / self._rough_rows, 1.0))
 
 
-def parquet(path: Path) -> Typed:
-    import pyarrow.parquet
-
-    def opened() -> Any:
-        return pyarrow.parquet.ParquetFile(pa.OSFile(bytes(path)), buffer_size=2**16, pre_buffer=False)
-
-    def read(rows: int) -> Iterator[Sequence[pa.Array]]:
-        return map(columns_of, opened().iter_batches(rows, use_threads=False))
-
-    file = opened()
-    return Typed(file.schema_arrow.names, file.metadata.num_rows, read)
+def _batch(names: Sequence[str], columns: Callable[[], Sequence[Any]], share: float) -> Batch:
+    return Batch(pa.RecordBatch.from_arrays([*map(as_arrow, columns())], list(names)), share)
 
 
-def arrow_file(path: Path, is_stream: bool) -> Typed:
-    def batches() -> Iterator[pa.RecordBatch]:
-        file = pa.memory_map(bytes(path))
-        if is_stream:
-            return iter(pa.ipc.open_stream(file))
-        reader = pa.ipc.open_file(file)
-        return map(reader.get_batch, range(reader.num_record_batches))
-
-    first = next(batches(), None)
-    if first is None:
-        raise IecError("It has no rows", "Check that it was saved in full")
-    rough_rows = max(len(first), path.stat().st_size // (4 * max(first.num_columns, 1)))
-    return Typed(first.schema.names, rough_rows, lambda rows: _sliced(batches(), rows))
+def spread(count: int, places: int | None) -> Sequence[int]:
+    """Up to so many evenly spread numbers below `count`, from 0."""
+    return range(count) if places is None or count <= places else [step * count // places for step in range(places)]
 
 
-def _sliced(batches: Iterable[pa.RecordBatch], rows: int) -> Iterator[Sequence[pa.Array]]:
-    return (columns_of(batch.slice(start, rows)) for batch in batches for start in range(0, len(batch), rows))
+def spans(n_rows: int, rows: int, places: int | None) -> list[slice]:
+    starts = range(0, n_rows, rows)
+    return [slice(starts[step], min(starts[step] + rows, n_rows)) for step in spread(len(starts), places)]
 
 
-def array(values: np.ndarray) -> Typed:
-    if np.ma.isMaskedArray(values) and not values.dtype.names:
-        values = np.ma.filled(values.astype(float), np.nan)
-    values = np.asarray(values)
-    if values.dtype.names and values.ndim == 1:
-        columns = {
-            name if values[name].ndim == 1 else f"{name}_{place}": part
-            for name in values.dtype.names
-            for place, part in enumerate(values[name].reshape(len(values), math.prod(values[name].shape[1:])).T, 1)
-        }
-        return _of_columns([*columns], [*columns.values()])
-    if values.ndim not in (1, 2):
-        what = (
-            f"The array has {values.ndim} dimensions"
-            if values.ndim
-            else f"A {type(values.item()).__name__} is no table"
-        )
-        raise IecError(what, "Give paths, a frame, or an array of rows by columns")
-    unnamed = list(values.T) if values.ndim == 2 else [values]
-    return _of_columns([""] * len(unnamed), unnamed)
-
-
-def held(data: Any) -> Any:
-    """A frame or array as it is now, since an export reads it again. Frames share their memory until written to."""
-    if isinstance(data, Mapping):
-        return {name: held(column) for name, column in data.items()}
-    if isinstance(data, np.memmap) and not data.flags.writeable:
-        return data
-    if hasattr(data, "collect"):
-        return data.collect()
-    return copy.copy(data) if hasattr(data, "shape") or isinstance(data, list) else data
-
-
-def frame(data: Any) -> Typed:
-    """A pandas or polars frame, an Arrow table, or rows as a nested sequence."""
-    if isinstance(data, Mapping):
-        return frame(pa.table({str(name): as_arrow(column) for name, column in data.items()}))
-    if hasattr(data, "iloc") and hasattr(data, "columns"):
-        levels = [data.index.get_level_values(place) for place in range(data.index.nlevels)]
-        columns = [level for level in levels if level.name is not None and level.name not in data.columns]
-        columns += [data.iloc[:, place] for place in range(data.shape[1])]
-        names = [" ".join(map(str, c.name)).strip() if isinstance(c.name, tuple) else str(c.name) for c in columns]
-        return _of_columns(names, [*map(as_arrow, columns)])
-    if hasattr(data, "__arrow_c_stream__") and len(getattr(data, "shape", (0, 0))) == 2:
-        table = pa.table(data)
-        return Typed(table.column_names, len(table), lambda rows: _sliced(table.to_batches(), rows))
-    return array(np.asanyarray(data))
-
-
-def _of_columns(names: Sequence[str], columns: Sequence[Any]) -> Typed:
+def of_columns(names: Sequence[str], columns: Sequence[Any]) -> Typed:
+    """From anything that can be sliced."""
     n_rows = len(columns[0]) if columns else 0
 
-    def read(rows: int) -> Iterator[Sequence[Any]]:
-        return ([column[start : start + rows] for column in columns] for start in range(0, n_rows, rows))
+    def read(numbers: Sequence[int], rows: int, places: int | None) -> Iterator[Slice]:
+        for span in spans(n_rows, rows, places):
+            yield span.stop - span.start, [columns[number][span] for number in numbers].copy
 
-    return Typed(names, n_rows, read)
+    return Typed(names, n_rows, read, [column.type for column in columns if isinstance(column, pa.Array)])
+
+
+def of_table(table: pa.Table) -> Typed:
+    def read(numbers: Sequence[int], rows: int, places: int | None) -> Iterator[Slice]:
+        for span in spans(len(table), rows, places):
+            yield span.stop - span.start, partial(columns_of, table.select(numbers)[span])
+
+    return Typed(table.column_names, len(table), read, table.schema.types)
+
+
+def of_batches(
+    schema: pa.Schema, rough_rows: int, batches: Callable[[Sequence[int], int | None], Iterable[pa.RecordBatch]]
+) -> Typed:
+    """`batches` gives some columns in batches of any length: all of them, or if it can, those at so many places."""
+
+    def read(numbers: Sequence[int], rows: int, places: int | None) -> Iterator[Slice]:
+        return evened((batch[:rows] if places else batch for batch in batches(numbers, places)), rows)
+
+    source = Typed(schema.names, rough_rows, read, schema.types)
+    source.n_rows = None
+    return source
+
+
+def evened(batches: Iterable[pa.RecordBatch], rows: int) -> Iterator[Slice]:
+    """Long batches cut to `rows`, and short ones joined."""
+    pending, count = [], 0
+    for batch in batches:
+        for start in range(0, len(batch), rows):
+            pending.append(batch.slice(start, rows))
+            if (count := count + len(pending[-1])) > rows // 2:
+                yield count, partial(_joined, pending)
+                pending, count = [], 0
+    if pending:
+        yield count, partial(_joined, pending)
+
+
+def _joined(batches: Sequence[pa.RecordBatch]) -> Sequence[Any]:
+    return columns_of(pa.Table.from_batches(batches))
