@@ -75,10 +75,10 @@ def test_moving_the_focus_is_kept_without_writing_the_save_again(run):
     run.focus(5)
     after = file.write(run.snapshot).stat()
     assert (after.st_ino, after.st_mtime_ns) == (before.st_ino, before.st_mtime_ns)
-    assert latest(run.table.origin, None, None, []).state.focus == 5
+    assert latest(run.table.origin, None, []).state.focus == 5
     run.rate(2, 5)
     file.write(run.snapshot)
-    assert latest(run.table.origin, None, None, []).state.focus == 2
+    assert latest(run.table.origin, None, []).state.focus == 2
 
 
 def test_without_locks_it_resumes_and_two_instances_lose_nothing(run, monkeypatch):
@@ -93,4 +93,4 @@ def test_without_locks_it_resumes_and_two_instances_lose_nothing(run, monkeypatc
         run.rate(panel, 7)
         file.write(run.snapshot)
     assert [file.path.name for file in files] == ["1.json", "2.json"]
-    assert [latest(run.table.origin, None, number, []).state.history.current.fitness[1] for number in (1, 2)] == [0, 7]
+    assert [latest(run.table.origin, number, []).state.history.current.fitness[1] for number in (1, 2)] == [0, 7]
