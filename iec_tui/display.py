@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len, chop_cells, set_cell_size
 
 # Control characters, the marks that reorder a line, and the stand-ins for undecodable bytes in a path.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -26,6 +26,11 @@ def listed(names: Sequence[str], most: int = 4) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
+def joined(parts: Sequence[str]) -> str:
+    """As in "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
 def byte_size(size: float) -> str:
     return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:,.0f} MB"
 
@@ -40,6 +45,23 @@ def number(value: float, spread: float = 0.0) -> str:
     if 1 <= abs(value) < 1e7:
         digits = max(digits, len(str(int(abs(value)))))
     return f"{value + 0.0:.{digits}g}"
+
+
+def brief(value: float, spread: float) -> str:
+    """Three significant digits for a narrow column, or more if the values within `spread` would look alike."""
+    if not value or not math.isfinite(value) or abs(value) > 20 * spread:
+        return number(value, spread)
+    for size, mark in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if max(size, 1e5) <= abs(value) < 999.5 * size:
+            return f"{value / size:.3g}{mark}"
+    return f"{value:.0f}" if 100 <= abs(value) < 1e5 else f"{value:.3g}"
+
+
+def percent(share: float) -> str:
+    """Whole percents, but never 0% for a few or 100% for nearly all."""
+    if share in (0, 1) or 0.0095 <= share < 0.995:
+        return f"{share:.0%}"
+    return "<0.1%" if share < 0.0005 else ">99.9%" if share >= 0.9995 else f"{share:.1%}"
 
 
 def exact(value: float) -> str:
@@ -98,6 +120,22 @@ def _cut(text: str, head: int, tail: int) -> str:
     if cell_len(text) <= head + tail + 1:
         return text
     return set_cell_size(text, head) + "…" + set_cell_size(text[::-1], tail)[::-1]
+
+
+def wrapped(text: str, width: int) -> list[str]:
+    """Lines of at most `width` cells. Each clause that ends in a semicolon starts a line if it fits on no other."""
+    if cell_len(text) <= width:
+        return [text]
+    lines: list[str] = []
+    for clause in re.split("(?<=;) ", text):
+        starts_line = not lines or cell_len(f"{lines[-1]} {clause}") > width
+        for word in clause.split(" "):
+            if starts_line or cell_len(f"{lines[-1]} {word}") > width:
+                lines += chop_cells(word, width) or [""]
+            else:
+                lines[-1] += f" {word}"
+            starts_line = False
+    return lines
 
 
 def progress_bar(task: str, share: float, width: int = 10) -> str:

@@ -1,123 +1,321 @@
-"""How one variable differs between a partition and what it is compared with."""
+"""How one variable differs between a group and what it is compared with. Every pair is (the group, the other side)."""
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from functools import cached_property
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from iec_tui.arrays import Ints
 from iec_tui.compare.ks import Curves
-from iec_tui.compare.significance import ks_p_value
+from iec_tui.compare.significance import chi_squared
+from iec_tui.compare.stretches import Stretch, stretches_of
 from iec_tui.data.variables import Variable
-from iec_tui.display import listed
+from iec_tui.display import percent, roundest
 
-FALSE_ALARMS = 0.05  # The chance that any of the variables passes for real when none differs.
-Direction = Literal["high", "low", "wider", "narrower", "levels", "same"]
+Direction = Literal["high", "low", "wider", "narrower", "concentrated", "levels", "missing", "apart", "same"]
+
+_YES_WORDS = {"1", "true", "t", "yes", "y"}
+_NO_WORDS = {"0", "false", "f", "no", "n"}
+_FEWEST_TO_CROSS = 4  # Rows on each side, for curves that cross to say anything about spread.
+_ONE_CUT_TELLS = 0.8  # Of the excess in a group's stretches. With less, "high" or "low" would mislead.
+_FEW_VALUES = 64  # Distinct values, up to which a stretch is given by the values in it.
+_MOST_LEVELS_SAID = 3
+
+
+class Evidence(NamedTuple):
+    distance: float  # K-S D, total variation for a category, or the gap in missing shares if a side has no values.
+    observed: tuple[int, int]
+    missing: tuple[float, float]  # Shares of the rows.
+    p: float | None  # None where the groups were made from this variable.
+    values_differ: bool  # By more than the best of this many variables would by luck.
+    gaps_differ: bool  # Likewise, it is missing more often on one side.
+    gaps_lead: bool  # The gaps are the larger difference.
+
+
+class LevelShare(NamedTuple):
+    level: str
+    share: float  # Of the rows that have a value.
+    share_other: float
+
+    @property
+    def excess(self) -> float:
+        return self.share - self.share_other
+
+    @property
+    def rates(self) -> str:
+        return f"{percent(self.share)} against {percent(self.share_other)}"
 
 
 @dataclass(frozen=True, eq=False)
 class Difference:
-    """Every pair is (the partition, the other side)."""
+    """What every kind of variable has. The rest is worked out when it is read, since most of a ranking never is."""
 
     variable: Variable
-    distance: float  # K-S D, or total variation for a category.
-    direction: Direction
-    observed: tuple[int, int]
-    missing: tuple[float, float]  # Shares of the rows.
-    counts: tuple[Ints, Ints]  # By even bins from minimum to maximum, or by level.
-    p: float | None  # None where the partition was made from this variable.
-    is_chance: bool  # No larger than the best of this many variables would be by luck.
-    medians: tuple[float, float] = (math.nan, math.nan)
-    location: float = math.nan  # The gap between the cumulative curves is D just after this value.
-    bounds: tuple[float, ...] = ()  # The values that the direction refers to.
-    chi_squared: float | None = None
-    degrees_of_freedom: int | None = None
-    over: tuple[str, ...] = ()
-    under: tuple[str, ...] = ()
+    evidence: Evidence
 
     @property
+    def name(self) -> str:
+        return self.variable.name
+
+    @property
+    def distance(self) -> float:
+        return self.evidence.distance
+
+    @property
+    def observed(self) -> tuple[int, int]:
+        return self.evidence.observed
+
+    @property
+    def missing(self) -> tuple[float, float]:
+        return self.evidence.missing
+
+    @property
+    def p(self) -> float | None:
+        return self.evidence.p
+
+    @property
+    def is_chance(self) -> bool:
+        return not (self.evidence.values_differ or self.evidence.gaps_differ)
+
+    @property
+    def is_embedding(self) -> bool:
+        return isinstance(self, EmbeddingDifference)
+
+    @property
+    def direction(self) -> Direction:
+        return "missing" if self.evidence.gaps_lead else self._way if self.distance else "same"
+
+    @cached_property
     def words(self) -> str:
-        """Which way it differs, as in "high (above 4.7)"."""
-        if self.direction == "levels":
-            lists = (("more often", self.over), ("less often", self.under))
-            return "; ".join(f"{word} {listed(levels, 3)}" for word, levels in lists if levels) or "mixed"
-        bounds = [self.variable.show(bound) for bound in self.bounds]
-        high, low = ("late", "early") if self.variable.kind == "time" else ("high", "low")
-        return {
-            "high": high + " (above {})",
-            "low": low + " (up to {})",
-            "narrower": "narrower ({} to {})",
-            "wider": "wider (outside {} to {})",
-            "same": "same",
-        }[self.direction].format(*bounds)
+        """How it differs, as in "high (above 4.7)" or "Yes 43% against 7%"."""
+        if self.is_chance:
+            return "chance" if self.distance else "same"
+        values = [self._phrase] if self.evidence.values_differ else []
+        gaps = [LevelShare("", *self.missing).rates] if self.evidence.gaps_differ else []
+        gaps = [f"missing {rates}" for rates in gaps]
+        return "; ".join(gaps + values if self.evidence.gaps_lead else values + gaps)
 
     @property
-    def gaps_differ(self) -> bool:
-        """Whether it is missing clearly more often on one side."""
-        sizes = [observed / (1 - missing) for observed, missing in zip(self.observed, self.missing)]
-        pooled = 1 - sum(self.observed) / sum(sizes)
-        error = math.sqrt(max(pooled * (1 - pooled), 0) * (1 / sizes[0] + 1 / sizes[1]))
-        return abs(self.missing[0] - self.missing[1]) > max(0.02, 2.5 * error)
+    def counts(self) -> tuple[Ints, Ints]:
+        """By even bins from minimum to maximum, or by level."""
+        raise NotImplementedError
+
+    @property
+    def levels(self) -> tuple[LevelShare, ...]:
+        """Those of a category or a flag that either side has, in natural order."""
+        return ()
+
+    @property
+    def medians(self) -> tuple[float, float]:
+        return math.nan, math.nan
+
+    @property
+    def location(self) -> float:
+        """The gap between the cumulative curves is D just after this value."""
+        return math.nan
+
+    @property
+    def is_high(self) -> bool:
+        """Whether the group has more of it, as a cell type has of its marker genes."""
+        return False
+
+    @property
+    def _way(self) -> Direction:
+        raise NotImplementedError
+
+    @property
+    def _phrase(self) -> str:
+        raise NotImplementedError
 
 
-def numeric_difference(
-    variable: Variable, curves: Curves, side: int, sizes: tuple[int, int], n_variables: int, testable: bool
-) -> Difference:
-    own = int(curves.observed[side])
-    others = int(curves.observed.sum()) - own
-    (ahead, behind), (ahead_at, behind_at) = curves.gaps[side].tolist(), curves.gaps_at[side].tolist()
-    distance = max(ahead, behind)
-    p = ks_p_value(distance, own, others)
-    direction: Direction = "same" if not distance else "low" if ahead > behind else "high"
-    bounds: tuple[float, ...] = (ahead_at if ahead > behind else behind_at,)
-    if min(ahead, behind) > distance / 2 and min(own, others) > 3:  # The curves cross, so neither is simply higher.
-        direction = "wider" if ahead_at < behind_at else "narrower"
-        bounds = (min(ahead_at, behind_at), max(ahead_at, behind_at))
-    return Difference(
-        variable,
-        distance,
-        direction,
-        (own, others),
-        (1 - own / sizes[0], 1 - others / sizes[1]),
-        (curves.histograms[side], curves.histograms.sum(axis=0) - curves.histograms[side]),
-        p if testable else None,
-        p > FALSE_ALARMS / n_variables,
-        (float(curves.medians[side, 0]), float(curves.medians[side, 1])),
-        ahead_at if ahead > behind else behind_at,
-        bounds,
-    )
+@dataclass(frozen=True, eq=False)
+class NumberDifference(Difference):
+    curves: Curves
+    side: int
+
+    @property
+    def counts(self) -> tuple[Ints, Ints]:
+        histograms = self.curves.histograms
+        return histograms[self.side], histograms.sum(axis=0) - histograms[self.side]
+
+    @property
+    def medians(self) -> tuple[float, float]:
+        own, others = self.curves.medians[self.side].tolist()
+        return own, others
+
+    @property
+    def location(self) -> float:
+        ahead, behind = self.curves.gaps[self.side].tolist()
+        return float(self.curves.gaps_at[self.side, 0 if ahead > behind else 1])
+
+    @property
+    def is_high(self) -> bool:
+        ahead, behind = self.curves.gaps[self.side].tolist()
+        return behind > ahead
+
+    @cached_property
+    def stretches(self) -> list[Stretch]:
+        return stretches_of(*self.counts) if self.evidence.values_differ else []
+
+    def span(self, stretch: Stretch) -> str:
+        """The ends of a stretch, in the file's units."""
+        variable, facts, n_bins = self.variable, self.variable.facts, self.curves.histograms.shape[1]
+        step = facts.high / n_bins - facts.low / n_bins
+        low, high = facts.low + stretch.first * step, facts.low + (stretch.last + 1) * step
+        hair = step / 1e6
+        inside = [value for value in facts.values or () if low - hair <= value <= high + hair]
+        if inside and len(facts.values or ()) <= _FEW_VALUES:
+            low, high = inside[0], inside[-1] if stretch.last == n_bins - 1 else _last_below(inside, high - hair)
+        else:
+            low, high = (_round_near(variable, end, step / 2) for end in (low, high))
+        return " to ".join(dict.fromkeys(variable.show(end) for end in (low, high)))
+
+    @cached_property
+    def _way(self) -> Direction:
+        (ahead, behind), (ahead_at, behind_at) = self.curves.gaps[self.side], self.curves.gaps_at[self.side]
+        crosses = min(ahead, behind) > self.distance / 2 and min(self.observed) >= _FEWEST_TO_CROSS
+        told = ahead + behind if crosses else self.distance
+        if told < _ONE_CUT_TELLS * sum(stretch.excess for stretch in self.stretches):
+            return "concentrated"
+        if crosses:
+            return "wider" if ahead_at < behind_at else "narrower"
+        return "low" if ahead > behind else "high"
+
+    @property
+    def _phrase(self) -> str:
+        show, way = self.variable.show, self._way
+        if way == "concentrated":
+            return f"concentrated ({', '.join(map(self.span, self.stretches))})"
+        if way in ("wider", "narrower"):
+            first, last = map(show, sorted(self.curves.gaps_at[self.side].tolist()))
+            return f"wider (outside {first} to {last})" if way == "wider" else f"narrower ({first} to {last})"
+        word = {"high": "late", "low": "early"}[way] if self.variable.kind == "time" else way
+        return f"{word} ({'above' if way == 'high' else 'up to'} {show(self.location)})"
 
 
-def category_difference(
-    variable: Variable, counts: Ints, side: int, sizes: tuple[int, int], n_variables: int, testable: bool
-) -> Difference:
-    """`counts` is (n_sides, n_levels)."""
-    from scipy.special import chdtrc
+def _last_below(values: list[float], limit: float) -> float:
+    return max((value for value in values if value < limit), default=values[0])
 
-    pair = np.array([counts[side], counts.sum(axis=0) - counts[side]])
-    observed, by_level = pair.sum(axis=1), pair.sum(axis=0)
-    excess = pair[0] / observed[0] - pair[1] / observed[1]
-    expected = np.outer(observed / observed.sum(), by_level)[:, by_level > 0]
-    chi_squared, freedom = float(((pair[:, by_level > 0] - expected) ** 2 / expected).sum()), expected.shape[1] - 1
-    p = float(chdtrc(freedom, chi_squared)) if freedom else 1.0
-    distance, levels = float(abs(excess).sum() / 2), variable.levels or ()
 
-    def standing_out(sign: int) -> tuple[str, ...]:
-        order = np.argsort(-sign * excess, kind="stable")[:5]
-        return tuple(variable.show(levels[level]) for level in order if sign * excess[level] > distance / 10)
+def _round_near(variable: Variable, value: float, slack: float) -> float:
+    """A value within `slack` that reads well, since the edge of a bin is no more exact than that."""
+    facts = variable.facts
+    if variable.form == "number":
+        rounded = roundest(value - slack, value + slack)
+        rounded = round(rounded) if facts.whole else rounded
+    else:
+        unit = next((seconds for seconds in (86_400, 3600, 60) if seconds <= 4 * slack), 1)
+        rounded = round(value / unit) * unit
+    return min(max(rounded, facts.low), facts.high)
 
-    return Difference(
-        variable,
-        distance,
-        "levels" if distance else "same",
-        (int(observed[0]), int(observed[1])),
-        (1 - observed[0] / sizes[0], 1 - observed[1] / sizes[1]),
-        (pair[0], pair[1]),
-        p if testable else None,
-        p > FALSE_ALARMS / n_variables,
-        chi_squared=chi_squared,
-        degrees_of_freedom=freedom,
-        over=standing_out(1),
-        under=standing_out(-1),
-    )
+
+@dataclass(frozen=True, eq=False)
+class LevelDifference(Difference):
+    """Of a category, or of a flag, which is any variable with two values."""
+
+    crossed: Ints  # (n_sides, n_levels)
+    side: int
+    names: tuple[str, ...]  # Of the levels.
+
+    @cached_property
+    def counts(self) -> tuple[Ints, Ints]:
+        return self.crossed[self.side], self.crossed.sum(axis=0) - self.crossed[self.side]
+
+    @cached_property
+    def levels(self) -> tuple[LevelShare, ...]:
+        own, others = ((counts / max(counts.sum(), 1)).tolist() for counts in self.counts)
+        return tuple(LevelShare(*level) for level in zip(self.names, own, others) if level[1] or level[2])
+
+    @property
+    def marked(self) -> LevelShare | None:
+        """The level of a flag that says yes."""
+        yes = yes_level(self.names)
+        return next((level for level in self.levels if level.level == yes), None)
+
+    @property
+    def most_telling(self) -> LevelShare:
+        return max(self.telling, key=lambda level: abs(level.excess))
+
+    @cached_property
+    def telling(self) -> tuple[LevelShare, ...]:
+        """The few levels that say most: those in excess, and one that is lacking if that says more."""
+        if marked := self.marked:
+            return (marked,)
+        ordered = sorted(self.levels, key=lambda level: -level.excess)
+        over = [level for level in ordered[:_MOST_LEVELS_SAID] if level.excess >= ordered[0].excess / 2]
+        is_mostly_a_lack = -ordered[-1].excess > 1.5 * ordered[0].excess
+        return (ordered[0], ordered[-1]) if is_mostly_a_lack else tuple(over)
+
+    def standing_out(self, sign: int) -> list[str]:
+        """The levels that the group has most in excess, or with a `sign` of -1, most lacks."""
+        ordered = sorted(self.levels, key=lambda level: -sign * level.excess)
+        return [level.level for level in ordered[:5] if sign * level.excess > self.distance / 10]
+
+    @property
+    def chi_squared(self) -> tuple[float, int] | None:
+        """With its degrees of freedom."""
+        return chi_squared(np.array(self.counts)) if all(self.observed) else None
+
+    @property
+    def is_number(self) -> bool:
+        return self.variable.kind != "category"
+
+    @property
+    def medians(self) -> tuple[float, float]:
+        if not self.is_number:
+            return math.nan, math.nan
+        low, high = self.variable.facts.values or ()
+        own, others = (
+            math.nan if not lows + highs else low if lows > highs else high if highs > lows else low / 2 + high / 2
+            for lows, highs in self.counts
+        )
+        return own, others
+
+    @property
+    def location(self) -> float:
+        return self.variable.facts.low if self.is_number and all(self.observed) else math.nan
+
+    @property
+    def is_high(self) -> bool:
+        """A category always has some level in excess."""
+        level = self.marked or (self.levels[-1] if self.is_number else None)
+        return level is None or level.excess > 0
+
+    @property
+    def _way(self) -> Direction:
+        return "levels" if not self.is_number else "high" if self.is_high else "low"
+
+    @property
+    def _phrase(self) -> str:
+        if self.marked and self.marked.level.lower() in ("1", "true"):
+            return self.marked.rates
+        return "; ".join(f"{level.level} {level.rates}" for level in self.telling)
+
+
+def yes_level(levels: tuple[str, ...]) -> str | None:
+    """Of two levels such as No and Yes, or 0 and 1, the one that says yes."""
+    if len(levels) != 2:
+        return None
+    pairs = (levels, levels[::-1])
+    return next((yes for no, yes in pairs if no.lower() in _NO_WORDS and yes.lower() in _YES_WORDS), None)
+
+
+@dataclass(frozen=True, eq=False)
+class EmbeddingDifference(Difference):
+    """Of all an embedding's parts at once, along the line between the two sides' means."""
+
+    histograms: Ints  # (2, n_bins), of the rows that had no part in finding that line.
+
+    @property
+    def counts(self) -> tuple[Ints, Ints]:
+        return self.histograms[0], self.histograms[1]
+
+    @property
+    def _way(self) -> Direction:
+        return "apart"
+
+    @property
+    def _phrase(self) -> str:
+        return "apart from the others"

@@ -1,15 +1,19 @@
-"""Ranking the variables by how well each tells a partition from the rest, or from one other partition."""
+"""Ranking the variables by how well each tells a group from the rest, or from one other group."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
 from iec_tui.arrays import UNASSIGNED, Codes, Ints
-from iec_tui.compare.differences import Difference, category_difference, numeric_difference
+from iec_tui.compare.differences import Difference, EmbeddingDifference, Evidence, LevelDifference, NumberDifference
+from iec_tui.compare.embeddings import Separation, separation_of
+from iec_tui.compare.evidence import Counted, Counts
 from iec_tui.compare.ks import Curves, curves_of
 from iec_tui.data.chunk import Chunk
 from iec_tui.data.table import Table
+from iec_tui.data.variables import Variable
 from iec_tui.errors import IecError
 from iec_tui.partitions.partitioning import Partitioning
 from iec_tui.partitions.rules import Levels
@@ -19,7 +23,7 @@ _MAX_CROSSED_CELLS = 2**21
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """Every partition against the others, or just a `pair` against each other."""
+    """Every group against the others, or just a `pair` against each other."""
 
     partitioning: Partitioning
     pair: tuple[str, str] | None = None
@@ -46,20 +50,38 @@ class Ranking:
     partition: str
     against: str | None  # None for the rest.
     sizes: tuple[int, int]
-    differences: tuple[Difference, ...]  # Largest distance first.
+    differences: tuple[Difference, ...]  # By how far each exceeds what chance gives it.
     unranked: Mapping[str, str]  # The other variables, each with the reason.
+
+    @cached_property
+    def real(self) -> tuple[Difference, ...]:
+        """Those beyond chance."""
+        return tuple(difference for difference in self.differences if not difference.is_chance)
+
+    @cached_property
+    def by_name(self) -> Mapping[str, Difference]:
+        return {difference.name: difference for difference in self.differences}
+
+    def only_high(self) -> "Ranking":
+        """Just what the group has more of, as marker genes are listed."""
+        return replace(self, differences=tuple(d for d in self.differences if d.is_high and not d.evidence.gaps_lead))
 
 
 @dataclass(frozen=True, eq=False)
 class Rankings:
-    """All that was counted for a comparison. A partition's ranking is put together when it is first asked for."""
+    """All that was counted for a comparison. A group's ranking is put together when it is first asked for."""
 
     table: Table
     comparison: Comparison
-    sizes: Ints
-    counted: Mapping[str, Curves | Ints]
+    counts: Counts
+    variables: Sequence[Variable]  # In the order of `counts`. An embedding is one.
     left_out: Mapping[str, str]
     _made: dict[str, Ranking] = field(default_factory=dict)
+    _level_names: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @property
+    def sizes(self) -> Ints:
+        return self.counts.sizes
 
     @property
     def unassigned(self) -> int:
@@ -67,8 +89,18 @@ class Rankings:
 
     @property
     def names(self) -> list[str]:
-        """The partitions that have rows."""
+        """The groups that have rows."""
         return [name for name, size in zip(self.comparison.names, self.sizes) if size]
+
+    def renamed(self, partitioning: Partitioning) -> "Rankings":
+        """The same counts, under a partitioning that differs only in its names."""
+        old, pair = self.comparison.partitioning, self.comparison.pair
+        pair = pair and (partitioning.names[old.index(pair[0])], partitioning.names[old.index(pair[1])])
+        return replace(self, comparison=Comparison(partitioning, pair), _made={})
+
+    def side(self, name: str) -> int:
+        pair = self.comparison.pair
+        return pair.index(name) if pair else self.comparison.partitioning.index(name)
 
     def __getitem__(self, name: str) -> Ranking:
         if name not in self._made:
@@ -76,49 +108,79 @@ class Rankings:
         return self._made[name]
 
     def _ranking(self, name: str) -> Ranking:
-        partitioning, pair = self.comparison.partitioning, self.comparison.pair
-        side = pair.index(name) if pair else partitioning.index(name)
+        side, pair = self.side(name), self.comparison.pair
         sizes = (int(self.sizes[side]), int(self.sizes.sum() - self.sizes[side]))
-        made_from, differences, unranked = set(partitioning.rule.variables), [], dict(self.left_out)
-        for column, counted in self.counted.items():
-            observed = counted.observed if isinstance(counted, Curves) else counted.sum(axis=1)
-            variable = self.table.variables[column]
-            details = (side, sizes, len(self.counted), not partitioning.is_fitted and column not in made_from)
-            if not 0 < observed[side] < observed.sum():
-                unranked[column] = "no values on the other side" if observed[side] else "no values in this partition"
-            elif isinstance(counted, Curves):
-                differences.append(numeric_difference(variable, counted, *details))
-            else:
-                differences.append(category_difference(variable, counted, *details))
-        differences.sort(key=lambda difference: -round(difference.distance, 14))
-        return Ranking(name, pair[1 - side] if pair else None, sizes, tuple(differences), unranked)
+        weighed = dict(self.counts.weighed(side))
+        differences = tuple(self._difference(self.variables[place], side, weighed[place]) for place in weighed)
+        lacking = {v.name: "too few values" for place, v in enumerate(self.variables) if place not in weighed}
+        return Ranking(name, pair[1 - side] if pair else None, sizes, differences, {**self.left_out, **lacking})
+
+    def _difference(self, variable: Variable, side: int, evidence: Evidence) -> Difference:
+        counted = self.counts.by_name[variable.name]
+        if isinstance(counted, Curves):
+            return NumberDifference(variable, evidence, counted, side)
+        if isinstance(counted, Separation):
+            return EmbeddingDifference(variable, evidence, counted.histograms[side])
+        if variable.name not in self._level_names:
+            self._level_names[variable.name] = level_names(variable)
+        return LevelDifference(variable, evidence, counted, side, self._level_names[variable.name])
+
+
+def has_levels(variable: Variable) -> bool:
+    """Whether it is a category or a flag, which are compared level by level."""
+    is_flag = variable.kind == "number" and len(variable.facts.values or ()) == 2 and not variable.facts.infinite
+    return variable.kind == "category" or is_flag
+
+
+def level_names(variable: Variable) -> tuple[str, ...]:
+    return tuple(variable.show(level, spread=0) for level in variable.levels or ())
 
 
 def rank(table: Table, partitioning: Partitioning, pair: tuple[str, str] | None = None) -> Rankings:
     """Compare on every row of the table. Unassigned rows are on neither side."""
     if pair and partitioning.index(pair[0]) == partitioning.index(pair[1]):
-        raise IecError(f"'{pair[0]}' cannot be compared with itself", "Name two different partitions")
-    comparison, rule = Comparison(partitioning, pair), partitioning.rule
-    left_out = {name: variable.unranked for name, variable in table.variables.items() if variable.unranked}
-    if isinstance(rule, Levels):
-        left_out[rule.column] = "it makes the partitions"
-    categories = {}
+        raise IecError(f"'{pair[0]}' cannot be compared with itself", "Name two different groups")
+    comparison = Comparison(partitioning, pair)
+    variables, embeddings, left_out = _ranked(table, comparison)
+    categories = [v for name, v in variables.items() if name not in embeddings and has_levels(v)]
+    job = CrossCounts(comparison, tuple(Levels(variable.name, variable.levels or ()) for variable in categories))
+    sizes, *crossed = table.reduce(job, "Ranking")
+    counted: dict[str, Counted] = {variable.name: counts for variable, counts in zip(categories, crossed)}
+    counted |= {name: separation_of(table, comparison, parts) for name, parts in embeddings.items()}
+    counted |= curves_of(table, comparison, [name for name in variables if name not in counted])
+    drift, made_from = {}, set(partitioning.rule.variables)
+    counts = Counts(
+        {name: counted[name] for name in variables},
+        sizes,
+        np.array([max(drift.get(part, 1.0) for part in embeddings.get(name, [name])) for name in variables]),
+        np.array([not partitioning.is_fitted and name not in made_from for name in variables], bool),
+    )
+    return Rankings(table, comparison, counts, tuple(variables.values()), left_out)
+
+
+def _ranked(table: Table, comparison: Comparison) -> tuple[dict[str, Variable], dict[str, list[str]], dict[str, str]]:
+    """The variables to rank, the parts of those that are embeddings, and why each of the others is left out."""
+    rule = comparison.partitioning.rule
+    variables: dict[str, Variable] = {}
+    embeddings: dict[str, list[str]] = {}
+    left_out: dict[str, str] = {}
     for name, variable in table.variables.items():
-        if variable.kind == "category" and name not in left_out:
-            levels = variable.levels or ()
-            if len(levels) * comparison.count > _MAX_CROSSED_CELLS:
-                left_out[name] = "too many levels for this many partitions"
-            else:
-                categories[name] = Levels(name, levels)
-    sizes, *crossed = table.reduce(_CrossCounts(comparison, tuple(categories.values())), "Ranking")
-    ranked = [name for name in table.variables if name not in left_out]
-    curves = curves_of(table, comparison, [name for name in ranked if name not in categories])
-    counted: dict[str, Curves | Ints] = {**curves, **dict(zip(categories, crossed))}
-    return Rankings(table, comparison, sizes, {name: counted[name] for name in ranked}, left_out)
+        if isinstance(rule, Levels) and name == rule.column:
+            left_out[name] = "it makes the groups"
+        elif variable.unranked:
+            left_out[variable.embedding or name] = variable.unranked
+        elif variable.embedding:
+            embeddings.setdefault(variable.embedding, []).append(name)
+            variables.setdefault(variable.embedding, replace(variable, name=variable.embedding))
+        elif variable.kind == "category" and len(variable.levels or ()) * comparison.count > _MAX_CROSSED_CELLS:
+            left_out[name] = "too many levels for this many groups"
+        else:
+            variables[name] = variable
+    return variables, embeddings, {name: why for name, why in left_out.items() if name not in variables}
 
 
 @dataclass(frozen=True, eq=False)
-class _CrossCounts:
+class CrossCounts:
     """Each side's size, then for each category its (n_sides, n_levels) counts."""
 
     comparison: Comparison

@@ -1,23 +1,32 @@
-"""Rankings and variables as rich tables, for the app and the command line alike."""
+"""A ranking as lines of rich text, for the app and the command line alike.
 
-from collections.abc import Sequence
+The lines are laid out here rather than by rich's `Table`, which measures every cell and takes a second for 1,500.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
-from rich.box import Box
-from rich.table import Column, Table
+from rich.cells import cell_len
+from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 
-from iec_tui.compare.differences import Difference
+from iec_tui.compare.differences import Difference, LevelDifference
 from iec_tui.compare.ranking import Ranking
-from iec_tui.data.space import transformed
-from iec_tui.data.table import Table as Data
-from iec_tui.data.variables import Variable
-from iec_tui.display import counted, number, printable, shorten
-from iec_tui.plot.inks import BOLD, DIM, PLAIN, REVERSED, Inks
-from iec_tui.plot.thumbnails import sparkline, thumbnail
+from iec_tui.compare.timing import time_of
+from iec_tui.display import number, printable, shorten, wrapped
+from iec_tui.plot.inks import BOLD, DIM, Inks
+from iec_tui.plot.thumbnails import level_bars, strips
+
+Line = list[Segment]
 
 _ROOMY = 118  # Columns from which the medians and counts fit beside the thumbnail.
-_SPACES = Box("    \n" * 8, ascii=True)  # Parts the columns. Padding would too, but lays out every cell twice.
+_WIDEST_NAME, _WIDEST_WORDS, _WIDEST_THUMBNAIL = 44, 48, 64
+_WIDEST_END = 7  # Longer ends, such as dates, shorten their own strip rather than everyone's.
+_NARROWEST_STRIP = 8  # With less room than this between them, the ends are left out.
+_THUMBNAIL_SHARE = 0.45  # Of the room that it shares with the words, when both want more.
 
 
 def plain(text: str) -> Text:
@@ -25,158 +34,173 @@ def plain(text: str) -> Text:
     return Text(printable(text), no_wrap=True, overflow="ellipsis")
 
 
+def as_text(lines: Iterable[Line]) -> Text:
+    return Text("\n", no_wrap=True).join(
+        Text.assemble(*((segment.text, segment.style or "") for segment in line)) for line in lines
+    )
+
+
 def heading(ranking: Ranking) -> str:
     other = "the rest" if ranking.against is None else ranking.against
     return f"{ranking.partition} (n = {ranking.sizes[0]:,}) against {other} (n = {ranking.sizes[1]:,})"
 
 
-def remarks(difference: Difference) -> str:
-    """The direction, with whatever else the reader must not miss."""
-    parts = [difference.words]
-    if difference.is_chance and difference.distance:
-        parts = ["chance", *parts] if difference.chi_squared is None else ["chance"]
-    if difference.gaps_differ:
-        parts.insert(0, "missing {:.0%} vs {:.0%}".format(*difference.missing))
-    return "; ".join(parts)
-
-
 def details(difference: Difference) -> str:
-    variable, parts = difference.variable, []
-    if difference.chi_squared is None:
-        parts.append("medians {} vs {}".format(*map(variable.show, difference.medians)))
-    else:
-        parts.append(f"χ² {number(difference.chi_squared)} on {difference.degrees_of_freedom} df")
+    parts = []
+    if isinstance(difference, LevelDifference):
+        if test := difference.chi_squared:
+            parts.append(f"χ² {number(test[0])} on {test[1]} df")
+    elif medians := medians_of(difference):
+        parts.append(f"medians {medians}")
     parts.append("n = {:,} vs {:,}".format(*difference.observed))
     if difference.p is not None:
-        parts.append(f"p {p_value(difference.p)}")
+        parts.append("p < 1e-300" if difference.p < 1e-300 else f"p = {difference.p:.2g}")
     return ", ".join(parts)
 
 
-def p_value(p: float) -> str:
-    return "< 1e-300" if p < 1e-300 else f"= {p:.2g}"
+def medians_of(difference: Difference) -> str:
+    medians = difference.medians
+    if isinstance(difference, LevelDifference) or medians[0] != medians[0] or medians[1] != medians[1]:
+        return ""
+    return " vs ".join(_brief(difference, median) for median in medians)
 
 
-def top_variables(ranking: Ranking, count: int = 3) -> str:
-    real = [difference for difference in ranking.differences if not difference.is_chance][:count]
-    return (
-        ", ".join(f"{d.variable.name} {d.words.partition('; less')[0]}" for d in real)
-        or "nothing differs by more than chance would"
-    )
+def ends_of(difference: Difference) -> tuple[str, str]:
+    """What the two ends of its thumbnail stand for."""
+    if difference.is_embedding:
+        return "others", "group"
+    facts = difference.variable.facts
+    return _brief(difference, facts.low), _brief(difference, facts.high)
 
 
-def ranking_table(
-    ranking: Ranking, shown: Sequence[Difference], width: int, inks: Inks, selected: Difference | None = None
-) -> Table:
-    """A row for each of `shown`. Against one other partition, each side gets its own thumbnail."""
-    names = shorten([difference.variable.name for difference in ranking.differences], min(width // 5 + 2, 44))
-    ends = [_ends(difference, 10 if width < _ROOMY else 19) for difference in shown]
-    columns = [_column("variable", [*names.values()]), Column("D", width=4)]
-    numbers = [_numbers(difference) for difference in shown] if width >= _ROOMY else []
-    trailing = [_column(title, cells) for title, cells in zip(("medians", "n", "p"), zip(*numbers)) if any(cells)]
-    limits = [
-        _column(title, [pair[side] for pair in ends], right=not side) for side, title in enumerate(("min", "max"))
-    ]
-    spare = width - sum((column.width or 0) + 1 for column in (*columns, *limits, *trailing)) - 2
-    words = [remarks(difference) for difference in shown]
+def _brief(difference: Difference, value: float) -> str:
+    """A date among several days loses its time of day, and a time of day its fraction of a second."""
+    variable, shown = difference.variable, difference.variable.show(value)
+    if variable.form == "number":
+        return shown
+    day, _, clock = shown.rpartition(" ") if ":" in shown else (shown, "", "00:00:00")
+    return day if day and variable.facts.high - variable.facts.low > 86_400 else clock[: len("00:00:00")]
+
+
+def ranking_rows(
+    ranking: Ranking, shown: Sequence[Difference], width: int, inks: Inks, colour: Style
+) -> tuple[Text, list[Text]]:
+    """The titles, and a row for each of `shown`, which has more than one line if its words need them."""
+    titles, rows = ranking_lines(ranking, shown, width, inks, colour)
+    return as_text([titles]), [as_text(lines) for lines in rows]
+
+
+def ranking_lines(
+    ranking: Ranking, shown: Sequence[Difference], width: int, inks: Inks, colour: Style
+) -> tuple[Line, list[list[Line]]]:
+    """As `ranking_rows`, in segments. Against one other group, each side gets its own strip if there is room."""
+    names = shorten([difference.name for difference in shown], min(width // 4 + 1, _WIDEST_NAME))
+    words = [printable(difference.words) for difference in shown]
+    numbers = _number_columns(shown) if width >= _ROOMY else [""] * (len(shown) + 1)
+    name_width = max(map(cell_len, ["variable", *names.values()]))
+    room = width - name_width - len(" 0.00 ") - 1 - len(numbers[0])
+    wanted = max(map(cell_len, ["differs", *words]))
+    words_width = min(wanted, max(_WIDEST_WORDS, room - _WIDEST_THUMBNAIL), room - int(room * _THUMBNAIL_SHARE))
+    thumbnail_width = min(room - words_width, _WIDEST_THUMBNAIL)
     sides = [ranking.partition] if ranking.against is None else [ranking.partition, ranking.against]
-    words_width = max(min(max(map(len, words), default=0), spare * 3 // 5, spare - 10 * len(sides)), 7)
-    strip = max(min((spare - words_width) // len(sides) - len(sides) + 1, 60), 4)
-    columns += [
-        Column("differs", width=words_width),
-        limits[0],
-        *(Column(plain(s), width=strip) for s in sides),
-        limits[1],
-    ]
-    table = _table([*columns, *trailing])
-    for place, difference in enumerate(shown):
-        counts = difference.counts
-        strips = [thumbnail(counts[side], counts[1 - side], strip, inks) for side in range(len(sides))]
-        name = Text(names[difference.variable.name], REVERSED if difference is selected else PLAIN)
-        cells = [name, Text(f"{difference.distance:.2f}"), plain(words[place]), plain(ends[place][0]), *strips]
-        cells += [
-            plain(ends[place][1]),
-            *(plain(cell) for cell in (numbers[place][: len(trailing)] if numbers else ())),
-        ]
-        table.add_row(*cells, style=DIM if difference.is_chance else PLAIN)
-    return table
-
-
-def variables_table(
-    data: Data, shown: Sequence[Variable], width: int, inks: Inks, selected: Variable | None = None
-) -> Table:
-    names = shorten(list(data.variables), min(width // 4, 44))
-    rows = [
-        (
-            names[variable.name],
-            variable.kind + ("" if variable.transform == "none" else f", {variable.transform}"),
-            _range(variable),
-            f"{variable.facts.missing:,}" if variable.facts.missing else "",
-            "drawn" if not variable.undrawn else f"no: {variable.undrawn}",
+    title, thumbnails = _thumbnails(shown, sides, thumbnail_width, inks, colour)
+    titles = f"{_padded('variable', name_width)} D    {_padded('differs', words_width)} {title}{numbers[0]}"
+    rows, indent = [], " " * (name_width + len(" 0.00 "))
+    for difference, said, thumbnail, trailing in zip(shown, words, thumbnails, numbers[1:]):
+        first, *more = wrapped(said, words_width)
+        style = DIM if difference.is_chance else None
+        start = (
+            f"{_padded(names[difference.name], name_width)} {difference.distance:.2f} {_padded(first, words_width)} "
         )
-        for variable in shown
-    ]
-    titles = ("variable", "kind", "range", "gaps", "in plots")
-    columns = [
-        _column(title, [row[place] for row in rows], right=title == "gaps") for place, title in enumerate(titles)
-    ]
-    spare = width - sum((column.width or 0) + 1 for column in columns)
-    columns[2].width = max((columns[2].width or 0) - max(10 - spare, 0), 8)
-    strip = max(min(spare, 32), 10)
-    table = _table([*columns, Column("histogram", width=strip)])
-    for variable, row in zip(shown, rows):
-        cells = [*map(plain, row), sparkline(_histogram(data, variable), strip, inks)]
-        cells[0].stylize(REVERSED if variable is selected else PLAIN)
-        table.add_row(*cells, style=DIM if variable.undrawn and variable is not selected else PLAIN)
-    return table
+        lines = [[Segment(start, style), *thumbnail, Segment(trailing, style)]]
+        rows.append(lines + [[Segment(indent + line, style)] for line in more])
+    return [Segment(titles, BOLD)], rows
 
 
-def _table(columns: Sequence[Column]) -> Table:
-    for column in columns:
-        column.no_wrap = True
-    table = Table(*columns, box=_SPACES, padding=0, show_edge=False, show_header=False)
-    table.add_row(*(column.header for column in columns), style=BOLD)  # A real header would get a rule beneath it.
-    return table
+def timeline(ranking: Ranking, width: int, inks: Inks, colour: Style) -> Text | None:
+    """When the group's rows occur, from the table's first time to its last, if it has one."""
+    if (difference := time_of(ranking)) is None:
+        return None
+    return as_text(_thumbnails([difference], [ranking.partition], width, inks, colour)[1])
 
 
-def _column(title: str, cells: Sequence[str], right: bool = False) -> Column:
-    return Column(
-        title, width=max(plain(cell).cell_len for cell in (title, *cells)), justify="right" if right else "left"
+def _padded(text: str, width: int) -> str:
+    return text + " " * (width - cell_len(text))
+
+
+def _number_columns(shown: Sequence[Difference]) -> list[str]:
+    """The titles and then each row's medians, counts and p-value, all of one length."""
+    columns = {
+        "medians": [medians_of(difference) for difference in shown],
+        "n": ["{:,} vs {:,}".format(*difference.observed) for difference in shown],
+        "p": ["" if d.p is None else "<1e-300" if d.p < 1e-300 else f"{d.p:.2g}" for d in shown],
+    }
+    lines = [""] * (len(shown) + 1)
+    for title, cells in columns.items():
+        if any(cells):
+            width = max(map(len, [title, *cells]))
+            lines = [f"{line}  {cell:{width}}" for line, cell in zip(lines, [title, *cells])]
+    return lines
+
+
+class _Frame(NamedTuple):
+    """What stands to the left and right of a thumbnail's strips, and the width of each strip."""
+
+    left: str
+    right: str
+    strip: int
+
+
+def _frame(ends: tuple[str, str], usual: tuple[int, int], n_strips: int, width: int) -> _Frame:
+    for left, right in ((f"{ends[0]:>{usual[0]}} ", f" {ends[1]:{usual[1]}}"), ("", "")):
+        strip, spare = divmod(width - len(left) - len(right) - (n_strips - 1), n_strips)
+        if strip >= _NARROWEST_STRIP:
+            break
+    return _Frame(left, right + " " * spare, max(strip, 1))
+
+
+def _thumbnails(
+    shown: Sequence[Difference], sides: Sequence[str], width: int, inks: Inks, colour: Style
+) -> tuple[str, list[Line]]:
+    """The title, and a line of just `width` cells for each difference."""
+    ends = {place: ends_of(d) for place, d in enumerate(shown) if not isinstance(d, LevelDifference)}
+    left, right = (
+        max(len(end) for end in ["min", *(pair[side] for pair in ends.values())] if len(end) <= _WIDEST_END)
+        for side in (0, 1)
     )
+    frames = {place: _frame(pair, (left, right), len(sides), width) for place, pair in ends.items()}
+    alike = defaultdict(list)  # So that each size of strip is drawn in one go.
+    for place, frame in frames.items():
+        alike[frame.strip, shown[place].is_embedding].append(place)
+    lines = {place: level_bars(d.levels, width, inks, colour) for place, d in enumerate(shown) if place not in ends}
+    for (strip, _), places in alike.items():
+        own, others = np.array([shown[place].counts for place in places]).swapaxes(0, 1)
+        first = strips(own, others, strip, inks, colour)
+        second = strips(others, own, strip, inks, Style()) if len(sides) == 2 else []
+        for row, place in enumerate(places):
+            drawn = [*first[row], Segment(" "), *second[row]] if second else first[row]
+            lines[place] = [Segment(frames[place].left, inks.grey), *drawn, Segment(frames[place].right, inks.grey)]
+    frame = _frame(("min", "max") if ends else ("", ""), (left, right), len(sides), width)
+    short = shorten(sides, frame.strip)
+    title = frame.left + " ".join(_padded(short[side], frame.strip) for side in sides) + frame.right
+    return title, [lines[place] for place in range(len(shown))]
 
 
-def _ends(difference: Difference, most: int) -> tuple[str, str]:
-    variable = difference.variable
-    if variable.kind == "category":
-        return "", ""
-    return _brief(variable, variable.facts.low, most), _brief(variable, variable.facts.high, most)
+# TEMPORARY: all below goes with the old screens.
+def remarks(difference: Difference) -> str:
+    return difference.words
 
 
-def _brief(variable: Variable, value: float, most: int) -> str:
-    """A time loses its end to fit. A number never does."""
-    return variable.show(value)[: most if variable.form != "number" else None]
+def top_variables(ranking: Ranking) -> str:
+    return ", ".join(f"{d.name} {d.words}" for d in ranking.real[:3]) or "nothing differs by more than chance would"
 
 
-def _numbers(difference: Difference) -> tuple[str, str, str]:
-    middle = "{} vs {}".format(*(_brief(difference.variable, value, 10) for value in difference.medians))
-    if difference.chi_squared is not None:
-        middle = f"χ² {number(difference.chi_squared)}, {difference.degrees_of_freedom} df"
-    p = "" if difference.p is None else p_value(difference.p).replace("= ", "").replace(" ", "")
-    return middle, "{:,} vs {:,}".format(*difference.observed), p
+def ranking_table(ranking: Ranking, shown: Sequence[Difference], width: int, inks: Inks, _: object = None) -> Text:
+    titles, rows = ranking_rows(ranking, shown, width, inks, Style())
+    return Text("\n").join([titles, *rows])
 
 
-def _range(variable: Variable) -> str:
-    if variable.kind in ("category", "text"):
-        return "many values" if variable.levels is None else counted(len(variable.levels), "level")
-    facts = variable.facts
-    return "" if np.isnan(facts.low) else f"{variable.show(facts.low)} to {variable.show(facts.high)}"
+def variables_table(data, shown, width, inks, selected=None):  # type: ignore[no-untyped-def]
+    from iec_tui.plot import variables
 
-
-def _histogram(data: Data, variable: Variable) -> np.ndarray:
-    values = data.sample[variable.name]
-    values = transformed(values[np.isfinite(values)], variable.transform)
-    if variable.kind == "text" or not len(values):
-        return np.zeros(1, int)
-    if variable.kind == "category":
-        return -np.sort(-np.unique(values, return_counts=True)[1])
-    shares = (values / 2 - values.min() / 2) / (values.max() / 2 - values.min() / 2 or 1)
-    return np.bincount((shares * 127.999).astype(int), minlength=128)
+    return variables.variables_table(data, width, inks)

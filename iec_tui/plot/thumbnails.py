@@ -1,36 +1,73 @@
-"""The second paper's thumbnail: a strip from a variable's minimum to its maximum."""
+"""The second paper's thumbnail, a strip from a variable's minimum to its maximum, and its like for levels."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
-from rich.text import Text
+from rich.cells import cell_len
+from rich.segment import Segment
+from rich.style import Style
 
 from iec_tui.arrays import Floats, Ints
+from iec_tui.compare.differences import LevelShare
+from iec_tui.display import shorten
 from iec_tui.plot.inks import Inks
 
-_BARS = np.array([*"▁▂▃▄▅▆▇"])  # The full block would run into the line above.
+_BARS = "▁▂▃▄▅▆▇"  # The full block would run into the line above.
+_FAINT = "░"  # The other side, where there is no colour to tell it by.
+_LEAST_SHOWN = 0.05  # Of the group's tallest bar. A lower one gives way to a taller one of the other side.
+_LEVEL_WIDTH = 14
+
+
+@lru_cache(maxsize=32)
+def _overlaps(n_bins: int, width: int) -> Floats:
+    """(n_bins, width): the share of each bin that lies in each of `width` equal stretches."""
+    bins, edges = np.arange(n_bins)[:, None], np.linspace(0, n_bins, width + 1)
+    shares = np.minimum(bins + 1, edges[1:]) - np.maximum(bins, edges[:-1])
+    return np.where(shares > 1e-9, shares, 0)
 
 
 def resized(counts: Ints, width: int) -> Floats:
-    """Rows per bin, averaged over `width` equal stretches of the bins."""
-    running = np.interp(
-        np.linspace(0, len(counts), width + 1), np.arange(len(counts) + 1), np.append(0, np.cumsum(counts))
-    )
-    return np.where(np.diff(running) > 1e-9, np.diff(running), 0)
+    """The share of the rows in each of `width` equal stretches of the bins, which are the last axis."""
+    return counts @ _overlaps(counts.shape[-1], width) / np.maximum(counts.sum(axis=-1, keepdims=True), 1)
 
 
-def thumbnail(own: Ints, others: Ints, width: int, inks: Inks) -> Text:
-    """The partition as dark bars, and the other rows in grey wherever there is little else."""
-    own_shares, other_shares = (resized(counts, width) / max(counts.sum(), 1) for counts in (own, others))
-    is_own = (own_shares > other_shares) | (own_shares > 0.05 * own_shares.max())
-    behind = np.where(other_shares > 0, _bars(other_shares) if inks.depth else "░", " ")
-    strip = Text("".join(np.where(is_own, _bars(own_shares), behind).tolist()))
-    for start, end in np.flatnonzero(np.diff(~is_own, prepend=False, append=False)).reshape(-1, 2).tolist():
-        strip.stylize(inks.grey, start, end)
-    return strip
+def strips(own: Ints, others: Ints, width: int, inks: Inks, colour: Style) -> list[list[Segment]]:
+    """For (n, n_bins) histograms: the group as bars in its colour, and the others in grey where it has little."""
+    own_shares, other_shares = resized(own, width), resized(others, width)
+    is_own = (own_shares > other_shares) | (own_shares > _LEAST_SHOWN * own_shares.max(axis=1, keepdims=True))
+    behind = np.where(other_shares > 0, _bars(other_shares) if inks.depth else ord(_FAINT), ord(" "))
+    texts = np.where(is_own, _bars(own_shares), behind).astype("<u4").tobytes().decode("utf-32-le")
+    rows, changes = np.nonzero(np.diff(is_own, axis=1))
+    cuts = np.split(changes + 1, np.searchsorted(rows, np.arange(1, len(own))))
+    grey, made = inks.grey, []
+    for row, (starts_own, row_cuts) in enumerate(zip(is_own[:, 0].tolist(), cuts)):
+        text, styles = texts[row * width : (row + 1) * width], (colour, grey) if starts_own else (grey, colour)
+        runs = enumerate(pairwise([0, *row_cuts.tolist(), width]))
+        made.append([Segment(text[start:end], styles[run % 2]) for run, (start, end) in runs])
+    return made
 
 
-def _bars(shares: Floats) -> np.ndarray:
-    return _BARS[np.minimum(shares / max(shares.max(), 1e-300) * len(_BARS), len(_BARS) - 1).astype(int)]
+def _bars(shares: Floats) -> Ints:
+    heights = shares / np.maximum(shares.max(axis=1, keepdims=True), 1e-300) * len(_BARS)
+    return ord(_BARS[0]) + np.minimum(heights, len(_BARS) - 1).astype(int)
 
 
-def sparkline(counts: Ints, width: int, inks: Inks) -> Text:
-    return thumbnail(counts, np.zeros_like(counts), width, inks)
+def level_bars(levels: Sequence[LevelShare], width: int, inks: Inks, colour: Style) -> list[Segment]:
+    """Each level's name, then the group's bar and the other side's. If not all fit, those that differ most do."""
+    tallest = max((max(level.share, level.share_other) for level in levels), default=1)
+    if sum(min(cell_len(level.level), _LEVEL_WIDTH) + 4 for level in levels[:width]) > width + 1:
+        levels = sorted(levels, key=lambda level: (-round(abs(level.excess), 9), -level.share))[: width // 5]
+    names = shorten([level.level for level in levels], max(min(width - 3, _LEVEL_WIDTH), 2))
+
+    def bar(share: float) -> str:
+        return _BARS[min(int(share / tallest * len(_BARS)), len(_BARS) - 1)] if share else " "
+
+    segments, room = [], width + 1
+    for level in levels:
+        label = f"{' ' if segments else ''}{names[level.level]} "
+        if (room := room - cell_len(names[level.level]) - 4) < 0:
+            break
+        segments += [Segment(label), Segment(bar(level.share), colour), Segment(bar(level.share_other), inks.grey)]
+    return [*segments, Segment(" " * (width - Segment.get_line_length(segments)))]

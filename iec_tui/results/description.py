@@ -1,105 +1,184 @@
-"""Rankings as records, CSV, Markdown, HTML and terminal tables."""
+"""All that is said of some groups, for the terminal, Markdown, a notebook or a program."""
 
-import math
+import html
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
-import pyarrow as pa
 from rich.console import Console, ConsoleOptions, RenderableType
+from rich.segment import Segment, Segments
+from rich.style import Style
 from rich.text import Text
 
-from iec_tui.compare.differences import Difference
+from iec_tui.compare.outcomes import Outcome, outcome_of
 from iec_tui.compare.ranking import Ranking, Rankings, rank
-from iec_tui.compare.summaries import MOST_SUMMARISED, summarise
+from iec_tui.compare.summaries import MOST_SUMMARISED, Summary, summarise
+from iec_tui.compare.texts import Texts, texts_of
+from iec_tui.compare.timing import when
 from iec_tui.data.table import Table
 from iec_tui.display import counted, listed, printable
 from iec_tui.errors import IecError
 from iec_tui.partitions.partitioning import Partitioning
 from iec_tui.plot.inks import BOLD, DIM, Inks, depth_of
-from iec_tui.plot.tables import details, heading, ranking_table, remarks
-from iec_tui.results import html
-from iec_tui.results.cells import csv_lines, csv_row, report_defused
+from iec_tui.plot.overview import KEY, groups_table
+from iec_tui.plot.scatter import Colouring
+from iec_tui.plot.tables import details, heading, ranking_lines
+from iec_tui.results.findings import clarity_words, nothing_to_divide, odd_rows
+from iec_tui.results.records import Record, csv_of, records_of
+
+_ODD_ROWS_LISTED = 20
+_NOTEBOOK_VARIABLES = 30
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Description:
-    """The rankings of some partitions."""
+    """The rankings of some groups. With nothing to divide, it has no `names`."""
 
     rankings: Rankings
     names: Sequence[str]
+    outcome: Outcome | None = None
+    high: bool = False  # Rank only what each group has more of.
+    _summaries: dict[str, Summary | None] = field(default_factory=dict)
+
+    @property
+    def partitioning(self) -> Partitioning:
+        return self.rankings.comparison.partitioning
+
+    def ranking(self, name: str) -> Ranking:
+        return self.rankings[name].only_high() if self.high else self.rankings[name]
 
     def __iter__(self) -> Iterator[Ranking]:
-        return (self.rankings[name] for name in self.names)
+        return map(self.ranking, self.names)
 
-    def records(self) -> list[dict[str, Any]]:
-        """One for each partition and ranked variable, by partition, best variable first."""
-        return [_record(ranking, difference) for ranking in self for difference in ranking.differences]
+    def records(self) -> list[Record]:
+        """One for each group and ranked variable, by group, best variable first."""
+        return [record for ranking in self for record in records_of(ranking, self.outcome)]
 
     def rules(self) -> dict[str, dict[str, Any]]:
-        """For each partition, a short SQL condition with its precision and recall over all rows."""
-        return {name: vars(summary) for name, summary in summarise(self.rankings, self.names).items()}
+        """For each group that has one worth giving, a short SQL condition with its precision and recall."""
+        return {name: vars(summary) for name, summary in self.summaries(self.names).items()}
+
+    def summaries(self, names: Sequence[str]) -> dict[str, Summary]:
+        """Those not yet known take one pass over the rows between them."""
+        if new := [name for name in names if name not in self._summaries]:
+            found = summarise(self.rankings, new, [self.outcome.column] if self.outcome else [])
+            self._summaries.update({name: found.get(name) for name in new})
+        return {name: summary for name in names if (summary := self._summaries[name])}
+
+    @cached_property
+    def texts(self) -> Mapping[str, Texts]:
+        """Each group's telling words and typical rows, if a column holds sentences."""
+        return texts_of(self.rankings.table, self.partitioning)
+
+    def about(self, name: str, with_rule: bool = True) -> list[tuple[str, str]]:
+        """What there is to say of a group beside its ranking, as labels and words."""
+        texts, is_pair = self.texts.get(name), self.rankings.comparison.pair is not None
+        summary = self.summaries([name]).get(name) if with_rule and not is_pair else None
+        said = [
+            ("Outcome", self.outcome.compared(name) if self.outcome else ""),
+            ("Words", ", ".join(texts.words) if texts else ""),
+            *(("Typical", text) for text in (texts.typical if texts else ())),
+            ("When", when(self.rankings[name])),
+            ("Apart", clarity_words(self.partitioning, name)),
+            ("Rule", str(summary or "")),
+        ]
+        return [(label, words) for label, words in said if words]
 
     def notes(self) -> list[str]:
+        if not self.names:
+            return [nothing_to_divide(self.rankings)]
         unassigned = 0 if self.rankings.comparison.pair else self.rankings.unassigned
-        return [f"{counted(unassigned, 'row')} in no partition, and on neither side"] if unassigned else []
+        notes = [f"{counted(unassigned, 'row')} in no group, and on neither side"] if unassigned else []
+        if self.partitioning.are_slices:
+            notes.append("Some of these are slices: the cut goes further than the evidence for separate groups")
+        return notes
 
     def csv(self) -> bytes:
-        records = self.records()
-        fields = list(records[0]) if records else ["partition", "variable", "distance"]
-        columns = [[_flat(record[field]) for record in records] for field in fields]
-        body, defused = csv_lines([pa.array(column) for column in columns]) if records else (b"", 0)
-        report_defused(defused)
-        return csv_row(fields)[0] + body
+        return csv_of(self.records())
 
     def markdown(self) -> str:
-        lines = []
-        for ranking in self:
-            lines += [
-                f"## {_escaped(heading(ranking))}",
-                "",
-                "| variable | D | differs | details |",
-                "|---|---|---|---|",
-            ]
+        lines = [] if self.names else [f"{_escaped(note)}.\n" for note in self.notes()]
+        for ranking, about in self._with_about():
+            lines += [f"## {_escaped(heading(ranking))}", ""]
+            lines += ["| variable | D | differs | details |", "|---|---|---|---|"]
             for d in ranking.differences:
-                cells = (_escaped(d.variable.name), f"{d.distance:.2f}", _escaped(remarks(d)), _escaped(details(d)))
-                lines.append(f"| {' | '.join(cells)} |")
-            lines += ["", *(f"{_escaped(line)}\n" for line in unranked_lines(ranking))]
-        return "\n".join(lines)
+                lines.append(
+                    f"| {_escaped(d.name)} | {d.distance:.2f} | {_escaped(d.words)} | {_escaped(details(d))} |"
+                )
+            closing = [*(f"{label}: {words}" for label, words in about), *unranked_lines(ranking)]
+            lines += ["", *(f"{_escaped(line)}\n" for line in closing)]
+        return "\n".join(lines + [f"- {_escaped(line)}" for line in self._odd_lines()])
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[RenderableType]:
-        inks = Inks(depth=depth_of(console))
-        has_rules = not self.rankings.comparison.pair and len(self.names) <= MOST_SUMMARISED
-        summaries = summarise(self.rankings, self.names) if has_rules else {}
-        for ranking in self:
+        inks, width = Inks(depth=depth_of(console)), options.max_width
+        colours = self.colours(inks)
+        for ranking, about in self._with_about():
             yield Text(printable(heading(ranking)), BOLD)
-            yield ranking_table(ranking, ranking.differences, options.max_width, inks)
-            if summary := summaries.get(ranking.partition):
-                yield Text(printable(f"Rule: {summary}"))
+            titles, rows = ranking_lines(ranking, ranking.differences, width, inks, colours[ranking.partition])
+            lines = [titles, *(line for row in rows for line in row)] if rows else []
+            yield Segments([segment for line in lines for segment in (*line, Segment.line())])
+            # Never wrapped here, so that a rule can be copied as one line.
+            yield Segments(Segment(printable(f"{label}: {words}") + "\n") for label, words in about)
             yield from (Text(printable(line), DIM) for line in unranked_lines(ranking))
             yield Text()
+        if odd := self._odd_lines():
+            yield from (Text("The oddest rows", BOLD), *(Text(printable(line)) for line in odd), Text())
+        elif len(self.names) > 2 or (self.outcome and len(self.names) > 1):
+            # Last, where it stays on the screen however long the rankings are.
+            yield groups_table(self.rankings, width, inks, colours, self.outcome, self.high)
+            yield Text(KEY, DIM)
+
+    def colours(self, inks: Inks) -> dict[str, Style]:
+        colouring = Colouring(self.partitioning)
+        return {name: colouring.style(place, inks) for place, name in enumerate(self.partitioning.names)}
 
     def __repr__(self) -> str:
         console = Console(width=130, color_system=None, force_jupyter=False)
         with console.capture() as captured:
-            console.print(self)
+            console.print(self if self.names else self.notes()[0], markup=False, crop=False)
         return captured.get()
 
     def _repr_html_(self) -> str:
-        return "".join(f"<h4>{html.text(heading(ranking))}</h4>{html.ranking_table(ranking)}" for ranking in self)
+        from iec_tui.results.html import rendered
+
+        notes = [*self.notes(), *self._odd_lines()]
+        return rendered("notebook.html", groups=self._with_about(), most=_NOTEBOOK_VARIABLES, notes=notes)
+
+    def _with_about(self) -> list[tuple[Ranking, list[tuple[str, str]]]]:
+        has_rules = not self.rankings.comparison.pair and len(self.names) <= MOST_SUMMARISED
+        if has_rules:
+            self.summaries(self.names)
+        return [(ranking, self.about(ranking.partition, has_rules)) for ranking in self]
+
+    def _odd_lines(self) -> list[str]:
+        worst = odd_rows(self.rankings, _ODD_ROWS_LISTED) if self.names else []
+        return [f"row {row:,}: {reason}" for row, reason in worst]
 
 
-def description_of(table: Table, partitioning: Partitioning, partition: str | None, against: str | None) -> Description:
+def description_of(
+    table: Table,
+    partitioning: Partitioning,
+    partition: str | None = None,
+    against: str | None = None,
+    *,
+    outcome: str | None = None,
+    high: bool = False,
+) -> Description:
+    """Of every group, or of just `partition`: against the rest, or `against` one other."""
     if against is not None and partition is None:
-        raise IecError("There is nothing to hold against that partition", "Name the first one too, with --partition")
+        raise IecError("There is nothing to hold against that group", "Name the first one too, with --partition")
     if partition is not None:
         partitioning.index(partition)
     rankings = rank(table, partitioning, None if partition is None or against is None else (partition, against))
-    if len(rankings.names) < 2 or (partition is not None and partition not in rankings.names):
-        held = f"Only '{rankings.names[0]}' has" if len(rankings.names) == 1 else "No partition asked for has"
-        raise IecError(f"{held} any rows, so there is nothing to compare", "Choose partitions that divide the table")
-    return Description(rankings, rankings.names if partition is None else [partition])
+    measured = None if outcome is None else outcome_of(rankings, outcome)
+    if len(rankings.names) < 2 and against is None:
+        return Description(rankings, [])
+    for name in (partition, against):
+        if name is not None and name not in rankings.names:
+            raise IecError(f"'{name}' has no rows, so there is nothing to compare", "Choose another group")
+    return Description(rankings, rankings.names if partition is None else [partition], measured, high)
 
 
 def unranked_lines(*rankings: Ranking) -> list[str]:
@@ -109,42 +188,6 @@ def unranked_lines(*rankings: Ranking) -> list[str]:
     return [f"Not ranked ({reason}): {listed(names, 8)}" for reason, names in by_reason.items()]
 
 
-def _record(ranking: Ranking, difference: Difference) -> dict[str, Any]:
-    variable = difference.variable
-
-    def value(number: float) -> float | str | None:
-        if not math.isfinite(number):
-            return None
-        return number if variable.form == "number" else variable.show(number)
-
-    return {
-        "partition": ranking.partition,
-        "variable": variable.name,
-        "distance": difference.distance,
-        "against": ranking.against,
-        "kind": variable.kind,
-        "direction": difference.direction,
-        "words": difference.words,
-        "location": value(difference.location),
-        "median": value(difference.medians[0]),
-        "median_other": value(difference.medians[1]),
-        "n": difference.observed[0],
-        "n_other": difference.observed[1],
-        "missing": float(difference.missing[0]),
-        "missing_other": float(difference.missing[1]),
-        "chance": difference.is_chance,
-        "p": difference.p,
-        "chi_squared": difference.chi_squared,
-        "degrees_of_freedom": difference.degrees_of_freedom,
-        "over": list(difference.over),
-        "under": list(difference.under),
-    }
-
-
-def _flat(value: Any) -> str | None:
-    return None if value is None else "; ".join(value) if isinstance(value, list) else str(value)
-
-
 def _escaped(text: str) -> str:
     """Inert in Markdown, and in the HTML that it may pass through."""
-    return re.sub(r"[\\`*_\[\]|#~!$]", r"\\\g<0>", html.text(text))
+    return re.sub(r"[\\`*_\[\]|#~!$]", r"\\\g<0>", html.escape(printable(text), quote=False))

@@ -1,66 +1,152 @@
 """A figure fit for a paper, by matplotlib."""
 
+import math
 import textwrap
 import warnings
-from typing import BinaryIO
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
+from iec_tui.compute.watch import current_watch
 from iec_tui.data.table import Table
 from iec_tui.display import counted, printable, shorten
-from iec_tui.errors import IecError
-from iec_tui.plot import axes as scales
+from iec_tui.errors import missing_extra
 from iec_tui.plot.scatter import Scatter
-from iec_tui.results.raster import legend_of, raster_of
+from iec_tui.results.findings import is_slice
+from iec_tui.results.raster import MOST_NAMED, Raster, label_places, leader, raster_of
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _PIXELS = (1500, 1200)
+_INCHES = (6.0, 5.2)  # Without the legend, which widens the figure.
 _MARKED_ROWS = 30_000  # Up to here each row is a marker; beyond, pixels are shaded by their count.
+_COARSENESS = ((3_000_000, 1), (500_000, 2), (_MARKED_ROWS, 3), (0, 1))  # Rows beyond which pixels are so much larger.
+_LEGEND_ROWS = 26
+_LABEL_POINTS = 7
+_TERMS = 4
+_FONT = "DejaVu Sans"  # It comes with matplotlib.
 
 
 def write_figure(table: Table, scatter: Scatter, kind: str, file: BinaryIO) -> None:
     try:
         import matplotlib
-        from matplotlib.colors import to_rgba_array
         from matplotlib.figure import Figure
-        from matplotlib.lines import Line2D
     except ImportError:
-        raise IecError("Figures need matplotlib", 'Install it from the clone with: pip install ".[figures]"') from None
+        raise missing_extra("Figures need matplotlib", "figures") from None
 
-    coarseness = 1 if table.n_rows <= _MARKED_ROWS or table.n_rows > 3_000_000 else 2 if table.n_rows > 500_000 else 3
-    width, height = (size // coarseness for size in _PIXELS)
-    raster = raster_of(table, scatter, width, height)
-    window, colours = raster.window, to_rgba_array(raster.colours)
-    settings = {"text.parse_math": False, "text.usetex": False, "font.size": 9, "svg.hashsalt": "iec-tui"}
+    coarseness = next(factor for rows, factor in _COARSENESS if table.n_rows > rows)
+    raster = raster_of(table, scatter, _PIXELS[0] // coarseness, _PIXELS[1] // coarseness)
+    title, axes = printable(_title(table, scatter)), raster.axes(_TERMS)
+    fonts, lacking = _fonts_for([title, raster.caption, *(a.title for a in axes), *(m.name for m in raster.marks)])
+    if lacking and kind != "svg":
+        current_watch().note(_lacking_note(lacking))
+    settings = {"text.parse_math": False, "text.usetex": False, "font.size": 9, "font.family": fonts}
+    # With no font here for some letters, an SVG keeps them as text, for the fonts of whoever opens it.
+    settings |= {"svg.hashsalt": "iec-tui", "svg.fonttype": "none" if lacking else "path"}
     with matplotlib.rc_context(settings), warnings.catch_warnings():  # type: ignore[arg-type]
-        warnings.filterwarnings("ignore", "Glyph")
-        figure = Figure(figsize=(7, 5), layout="constrained")
-        plot = figure.add_subplot()
-        if table.n_rows <= _MARKED_ROWS:
-            down, across = np.nonzero(raster.strength)
-            x, y = window.points(np.c_[(across + 0.5) / width, 1 - (down + 0.5) / height]).T
-            size = np.clip(6000 / table.n_rows, 1.5, 20)
-            plot.scatter(
-                x, y, size, colours[raster.inks[down, across]], alpha=0.75, linewidths=0, rasterized=len(x) > 5000
-            )
-        else:
-            image = colours[raster.inks]
-            if scatter.colouring:  # Mixed where partitions overlap, since a sharp border would overstate the split.
-                image = np.tensordot(raster.layers / np.maximum(raster.layers.sum(axis=0), 1), colours, (0, 0)).clip(
-                    0, 1
-                )
-            image[..., 3] = np.where(raster.strength > 0, 0.25 + 0.75 * raster.strength, 0)
-            plot.imshow(image, extent=(window.left, window.right, window.bottom, window.top), aspect="auto")
-        limits = ((window.left, window.right), (window.bottom, window.top))
-        for axis, ruler in enumerate((plot.xaxis, plot.yaxis)):
-            marks = scales.ticks(scatter.projection, axis, *limits[axis], 8)
-            ruler.set_ticks([place for place, _ in marks], [label for _, label in marks])
-            ruler.set_label_text(textwrap.fill(printable(scales.title(scatter.projection, axis, 4)), 56), fontsize=8)
-        plot.set(xlim=limits[0], ylim=limits[1])
-        plot.spines[["top", "right"]].set_visible(False)
-        off_view = f", {raster.off_view:,} off view" if raster.off_view else ""
-        plot.set_title(counted(table.n_rows, "row") + off_view, loc="right", color="grey", fontsize=8)
-        if entries := legend_of(scatter):
-            names = shorten([name for name, _ in entries], 30)
-            dots = [Line2D([], [], linestyle="", marker="o", color=colour) for _, colour in entries]
-            figure.legend(dots, [f" {names[name]}" for name, _ in entries], loc="outside right upper", frameon=False)
-        figure.savefig(file, format=kind, dpi=300)
+        warnings.filterwarnings("ignore", "Glyph")  # Said once above, in place of once for each letter.
+        figure = Figure(figsize=_INCHES)
+        plot = figure.add_axes((0, 0, 1, 1), xlim=(0, 1), ylim=(0, 1), xticks=[], yticks=[])
+        _draw_rows(plot, raster, table.n_rows, is_grouped=scatter.colouring is not None)
+        for axis, ruler in zip(axes, (plot.xaxis, plot.yaxis)):
+            ruler.set_ticks([share for share, _ in axis.ticks], [label for _, label in axis.ticks])
+            ruler.set_label_text(textwrap.fill(printable(axis.title), 70), fontsize=8)
+        plot.spines[["top", "right"] if axes else ["top", "right", "left", "bottom"]].set_visible(False)
+        caption = textwrap.fill(printable(raster.caption), 110)
+        plot.set_title(textwrap.fill(title, 70), loc="left", fontweight="bold", pad=20 + 9 * caption.count("\n"))
+        plot.annotate(caption, (0, 1), (0, 6), "axes fraction", "offset points", color="dimgrey", fontsize=7.5)
+        _draw_marks(plot, raster)
+        _draw_legend(plot, raster)
+        figure.savefig(file, format=kind, dpi=300, bbox_inches="tight", pad_inches=0.15)
+
+
+def _title(table: Table, scatter: Scatter) -> str:
+    if (partitioning := scatter.partitioning) is None:
+        return table.origin.title
+    if not partitioning.is_fitted:
+        return f"{table.origin.title}, by {partitioning.title}"
+    slices = sum(is_slice(partitioning, name) for name in partitioning.names)
+    if slices == len(partitioning.names):
+        return f"{table.origin.title}: {counted(slices, 'slice')}"
+    some = f", of which {slices} are slices" if slices else ""
+    return f"{table.origin.title}: {counted(len(partitioning.names), 'group')}{some}"
+
+
+def _draw_rows(plot: "Axes", raster: Raster, n_rows: int, is_grouped: bool) -> None:
+    from matplotlib.colors import to_rgba_array
+
+    colours, (height, width) = to_rgba_array(raster.colours), raster.strength.shape
+    if n_rows <= _MARKED_ROWS:
+        down, across = np.nonzero(raster.strength)
+        x, y, size = (across + 0.5) / width, 1 - (down + 0.5) / height, np.clip(9000 / n_rows, 2, 20)
+        plot.scatter(x, y, size, colours[raster.inks[down, across]], alpha=0.75, linewidths=0, rasterized=len(x) > 5000)
+        return
+    image = colours[raster.inks]
+    if is_grouped:  # Mixed where groups overlap, since a sharp border would overstate the split.
+        shares = raster.layers / np.maximum(raster.layers.sum(axis=0), 1).astype(np.float32)
+        image = np.tensordot(shares, colours[: len(shares)], (0, 0)).clip(0, 1)
+    image[..., 3] = np.where(raster.strength > 0, 0.25 + 0.75 * raster.strength, 0)
+    plot.imshow(image, extent=(0, 1, 0, 1), aspect="auto")
+
+
+def _draw_marks(plot: "Axes", raster: Raster) -> None:
+    """Each group's number and name beside it, or only its number if there are many."""
+    from matplotlib.patheffects import withStroke
+
+    marks = [mark for mark in raster.marks if mark.middle]
+    short = shorten([mark.name for mark in marks], 36)
+    words = [f"{mark.number}  {short[mark.name]}" if len(marks) <= MOST_NAMED else str(mark.number) for mark in marks]
+    style = {"fontsize": _LABEL_POINTS, "ha": "center", "va": "center"}
+    halo = [withStroke(linewidth=2.5, foreground="white")]
+    labels = [plot.text(0, 0, text, path_effects=halo, **style) for text in words]  # type: ignore[arg-type]
+    sizes = np.array([label.get_window_extent().size / plot.get_window_extent().size + 0.012 for label in labels])
+    anchors = np.array([mark.middle for mark in marks])
+    for label, anchor, size, place in zip(labels, anchors, sizes, label_places(raster, anchors, sizes)):
+        label.set_position((place[0], 1 - place[1]))
+        x, y = leader(anchor, place, size)
+        plot.plot([anchor[0], x], [1 - anchor[1], 1 - y], color="#333333", linewidth=0.4, scalex=False, scaley=False)
+
+
+def _draw_legend(plot: "Axes", raster: Raster) -> None:
+    """Of every group, in as many columns as it takes."""
+    from matplotlib.lines import Line2D
+
+    if not raster.marks:
+        return
+    names = shorten([mark.name for mark in raster.marks], 60)
+    dots = [Line2D([], [], linestyle="", marker="o", color=mark.colour) for mark in raster.marks]
+    labels = [f"{mark.number}  {names[mark.name]}" for mark in raster.marks]
+    columns = math.ceil(
+        math.sqrt(len(labels) / _LEGEND_ROWS) if len(labels) > 4 * _LEGEND_ROWS else len(labels) / _LEGEND_ROWS
+    )
+    plot.legend(dots, labels, loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, ncols=columns, fontsize=8)
+
+
+def _fonts_for(texts: Iterable[str]) -> tuple[list[str], set[str]]:
+    """The installed families that between them have the letters of `texts`, and the letters that none has."""
+    from matplotlib import font_manager
+
+    lacking, families = {letter for text in texts for letter in printable(text) if not letter.isspace()}, []
+    installed = {font.name for font in font_manager.fontManager.ttflist if not font.name.startswith("Last Resort")}
+    for family in sorted(installed, key=lambda name: (name != _FONT, "Sans" not in name, "Mono" in name, name)):
+        if not lacking:
+            break
+        path = font_manager.findfont(font_manager.FontProperties(family=[family]))
+        if has := lacking & {*map(chr, font_manager.get_font(path).get_charmap())}:
+            families.append(family)
+            lacking -= has
+    return families, lacking
+
+
+def _lacking_note(letters: set[str]) -> str:
+    import unicodedata
+
+    scripts = {unicodedata.name(letter, "").split(" ")[0].title() for letter in letters if letter.isalpha()}
+    scripts = {"CJK" if script in ("Cjk", "Hiragana", "Katakana", "Hangul") else script for script in scripts}
+    wanted = ", ".join(f"Noto Sans {script}" for script in sorted(scripts)) or "Noto Sans Symbols"
+    return (
+        f"No font here has the letters {''.join(sorted(letters)[:8])}, so the figure shows boxes for them. Install "
+        f"{wanted} and delete matplotlib's font cache, or export .svg or .html, which use the reader's fonts"
+    )

@@ -1,48 +1,95 @@
-"""Pieces of HTML. Users' text enters only through `text`."""
+"""Filling the templates of web pages. They escape whatever they are given, so users' text stays text."""
 
-from html import escape
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
 import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from rich.cells import cell_len
 
 from iec_tui.arrays import Ints
-from iec_tui.compare.differences import Difference
-from iec_tui.compare.ranking import Ranking
-from iec_tui.display import printable
-from iec_tui.plot.tables import details, remarks
+from iec_tui.compare.differences import Difference, LevelDifference, LevelShare
+from iec_tui.display import counted, percent, printable, shorten
+from iec_tui.plot.tables import details, ends_of, heading, medians_of
 from iec_tui.plot.thumbnails import resized
+from iec_tui.results.raster import MOST_NAMED, Mark, Raster, label_places, leader
 
+PICTURE = (480, 300)  # In pixels of the raster, which are the units of the drawing.
 _BARS = 48
+_LEVELS = 3  # In a thumbnail.
+_SHADES = 4
+_LETTER, _LINE, _BADGE = 3.5, 11.0, 13.0  # A label's width for each letter, its height, and the room for its number.
 
 
-def text(words: str) -> str:
-    return escape(printable(words), quote=False)
+def rendered(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(values)
 
 
-def ranking_table(ranking: Ranking, most: int = 30) -> str:
-    rows = "".join(_row(difference) for difference in ranking.differences[:most])
-    more = len(ranking.differences) - most
-    rows += f'<tr><td colspan="7">and {more:,} variables that differ less</td></tr>' if more > 0 else ""
-    titles = "".join(f"<th>{title}</th>" for title in ("variable", "D", "differs", "min", "", "max", "details"))
-    return f"<table><tr>{titles}</tr>{rows}</table>"
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("iec_tui.results"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(percent=percent, counted=counted, thousands="{:,}".format, heading=heading)
+    environment.filters.update(details=details, ends=ends_of, medians=medians_of, bars=_bars, levels=_levels)
+    environment.filters.update(dots=_dots, labels=_labels)
+    environment.globals.update(PICTURE=PICTURE, BARS=_BARS)
+    return environment
 
 
-def _row(difference: Difference) -> str:
-    variable = difference.variable
-    ends = [
-        "" if variable.kind == "category" else variable.show(end) for end in (variable.facts.low, variable.facts.high)
-    ]
-    cells = [text(variable.name), f"{difference.distance:.2f}", text(remarks(difference)), text(ends[0])]
-    cells += [_thumbnail(*difference.counts), text(ends[1]), text(details(difference))]
-    faded = ' style="opacity:.55"' if difference.is_chance else ""
-    return f"<tr{faded}>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>"
+def _bars(counts: Ints, sign: int) -> str:
+    """An SVG path of a histogram, which rises from the middle line for a `sign` of -1 and hangs from it for 1."""
+    shares = resized(counts, _BARS)
+    heights = np.where(shares > 0, 0.8 + 10 * shares / max(shares.max(), 1e-300), 0).tolist()
+    return "".join(f"M{3 * place + 1.5} 11v{sign * height:.1f}" for place, height in enumerate(heights) if height)
 
 
-def _thumbnail(own: Ints, others: Ints) -> str:
-    """The partition's histogram, dark, above the line, and the other side's, grey, hanging below it."""
-    paths = []
-    for counts, colour, sign in ((own, "currentColor", -1), (others, "#aaa", 1)):
-        shares = resized(counts, _BARS)
-        heights = np.where(shares > 0, 1 + 9 * shares / max(shares.max(), 1e-300), 0)
-        bars = "".join(f"M{3 * place + 1.5} 10v{sign * height:.1f}" for place, height in enumerate(heights) if height)
-        paths.append(f'<path d="{bars}" stroke="{colour}" stroke-width="3"/>')
-    return f'<svg width="{3 * _BARS}" height="20" role="img" aria-label="thumbnail">{"".join(paths)}</svg>'
+def _levels(difference: Difference) -> list[LevelShare] | None:
+    """Those that a thumbnail names. None for a variable that has a histogram."""
+    if not isinstance(difference, LevelDifference):
+        return None
+    if difference.marked:
+        return [difference.marked]
+    most = sorted(difference.levels, key=lambda level: -abs(level.excess))[:_LEVELS]
+    return [level for level in difference.levels if level in most]
+
+
+def _dots(raster: Raster) -> list[tuple[str, str, float]]:
+    """An SVG path, a colour and an opacity for each shade of each colour."""
+    shades, found = np.ceil(raster.strength * _SHADES).astype(int), []
+    for ink, colour in enumerate(raster.colours):
+        for shade in range(1, _SHADES + 1):
+            if len(places := np.argwhere((raster.inks == ink) & (shades == shade))):
+                path = "".join(f"m{x} {y}h0" for y, x in np.diff(places, axis=0, prepend=0).tolist())
+                found.append((path, colour, round(0.35 + 0.45 * shade / _SHADES, 2)))
+    return found
+
+
+@dataclass(frozen=True)
+class _Label:
+    mark: Mark
+    text: str
+    x: float  # Of the middle of its number.
+    y: float
+    leader: str  # An SVG path to its group.
+
+
+def _labels(raster: Raster) -> list[_Label]:
+    marks = [mark for mark in raster.marks if mark.middle]
+    short = shorten([mark.name for mark in marks], 40)
+    is_told = [len(marks) <= MOST_NAMED and mark.name != f"group {mark.number}" for mark in marks]
+    texts = [short[mark.name] if told else "" for mark, told in zip(marks, is_told)]
+    sizes = np.array([(_BADGE + _LETTER * cell_len(text), _LINE) for text in texts]).reshape(-1, 2)
+    anchors = np.array([mark.middle for mark in marks]).reshape(-1, 2)
+    places, labels = label_places(raster, anchors, sizes / PICTURE) * PICTURE, []
+    for mark, text, anchor, place, size in zip(marks, texts, anchors * PICTURE, places, sizes):
+        line = "M{:.1f} {:.1f}L{:.1f} {:.1f}".format(*anchor, *leader(anchor, place, size))
+        labels.append(_Label(mark, text, round(place[0] - size[0] / 2 + _LINE / 2, 1), round(place[1], 1), line))
+    return labels

@@ -115,10 +115,8 @@ def test_a_category_ranks_by_total_variation_with_chi_squared():
 
 
 def test_what_cannot_be_ranked_has_a_reason():
-    [ranking] = described({"who": list("abc"), "late": np.nan}, {"who": list("def"), "late": [1.0, 2, 4]})
-    assert not ranking.differences
+    [ranking] = described({"who": list("abc"), "x": [1.0, 3, 5]}, {"who": list("def"), "x": [1.0, 2, 4]})
     assert "too many different values" in ranking.unranked["who"]
-    assert ranking.unranked["late"] == "no values in this partition"
 
 
 def test_the_best_of_many_noise_variables_reads_as_chance(rng):
@@ -128,8 +126,9 @@ def test_the_best_of_many_noise_variables_reads_as_chance(rng):
 def test_spread_and_gaps_are_named_as_such(rng):
     wide = {"spread": rng.normal(0, 3, 2000), "gappy": np.where(rng.random(2000) < 0.4, np.nan, rng.normal(size=2000))}
     description = described(wide, {name: rng.normal(size=2000) for name in wide})
-    assert description.records()[0]["direction"] == "wider"
-    assert "missing 41% vs 0%" in repr(description) or "missing 40% vs 0%" in repr(description)
+    gappy, spread = description.records()
+    assert (gappy["direction"], spread["direction"]) == ("missing", "wider")
+    assert gappy["words"] == f"missing {np.isnan(wide['gappy']).mean():.0%} against 0%"
 
 
 def test_there_is_no_p_value_where_the_partition_came_from_the_variable(rng):

@@ -1,0 +1,186 @@
+"""A short name for each group, from what sets it apart in the sample."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import count
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from rich.cells import cell_len
+
+from iec_tui.arrays import Floats, Mask
+from iec_tui.compare.differences import yes_level
+from iec_tui.compare.ranking import has_levels, level_names
+from iec_tui.compare.texts import texts_of
+from iec_tui.data.chunk import Chunk
+from iec_tui.data.table import Table
+from iec_tui.data.variables import ANSWER, Variable
+from iec_tui.display import shorten
+from iec_tui.partitions.partitioning import Partitioning
+from iec_tui.partitions.rules import Levels
+
+WIDTH = 36  # Cells that a name keeps within, unless it takes more to tell two groups apart.
+_ROWS, _CELLS = 5000, 2**21
+_FEWEST_ROWS = 1000  # However wide the table.
+_MOST_LEVELS = 50  # The commonest of each category.
+_NAME_WIDTH = 22  # Of a variable or a level.
+_LEAST_SCORE = 0.15  # For a trait to be said at all.
+_CLEAR = 3.0  # Standard errors by which it must also stand out.
+_ENOUGH = 0.9  # Of the other rows: once the traits so far rule out so many, the name is complete.
+_MOST_TRAITS = 3
+# People name a group by what it has, sooner than by what it lacks or has a middling amount of.
+_LACK, _MIDDLING = 0.8, 0.65
+_VAGUE = {"high", "low", "medium", "other", "none", "unknown", "small", "large", "good", "bad", "true", "false"}
+
+
+@dataclass(frozen=True, eq=False)
+class _Traits:
+    """All that could be said of a group. Each trait is a measure of a row from 0 to 1, or the reverse of one."""
+
+    rows: Chunk
+    measures: Floats  # (n_measures, n_rows): a rank as a share, or whether the row has a level or a gap.
+    words: list[tuple[str, str]]  # For more of each measure, and for less. Empty for what is not worth saying.
+    columns: np.ndarray
+    is_rank: Mask
+
+
+_known: WeakKeyDictionary[Table, _Traits] = WeakKeyDictionary()
+
+
+def suggested_names(table: Table, partitioning: Partitioning) -> dict[str, str]:
+    """A new name for each group that nobody has named and that has something to tell. No two are alike."""
+    if table not in _known:
+        _known[table] = _traits_of(table)
+    traits, texts = _known[table], texts_of(table, partitioning)
+    codes = partitioning.codes(traits.rows)
+    options = {}
+    for code, name in enumerate(partitioning.names):
+        if not partitioning.is_named(name):
+            score, words, needed = _best_traits(traits, codes == code, (codes != code) & (codes >= 0))
+            if name in texts and texts[name].words and texts[name].strength >= score / 2:
+                words, needed = list(texts[name].words), 2
+            options[name] = ([_harmless(word) for word in words], needed)
+    options = {name: option for name, option in options.items() if option[0]}
+    return _unique(options, {name for name in partitioning.names if name not in options})
+
+
+def _harmless(words: str) -> str:
+    """Without the mark that puts one group inside another."""
+    return re.sub(r"\s*>\s*", ">", " ".join(words.split()))
+
+
+def _unique(options: dict[str, tuple[list[str], int]], taken: set[str]) -> dict[str, str]:
+    """Each name has the words that it needs and has room for, more if another would be the same, and then a number."""
+    lengths = {}
+    for name, (words, needed) in options.items():
+        fitting = (length for length in range(needed, 1, -1) if cell_len(", ".join(words[:length])) <= WIDTH)
+        lengths[name] = next(fitting, 1)
+    for _ in range(_MOST_TRAITS):
+        said = {name: frozenset(words[: lengths[name]]) for name, (words, _) in options.items()}
+        uses = Counter(said.values())
+        lengths = {name: min(length + (uses[said[name]] > 1), _MOST_TRAITS) for name, length in lengths.items()}
+    names = {}
+    for name, (words, _) in options.items():
+        new = ", ".join(words[: lengths[name]])
+        names[name] = next(form for n in count(1) if (form := new if n == 1 else f"{new} ({n})") not in taken)
+        taken = taken | {names[name]}
+    return names
+
+
+def _best_traits(traits: _Traits, inside: Mask, outside: Mask) -> tuple[float, list[str], int]:
+    """The first trait's score, the traits, and how many of them the name needs.
+
+    Each later trait is the one that best tells the group from the other rows that the earlier ones also fit.
+    """
+    words: list[str] = []
+    if not inside.any() or not outside.any() or not len(traits.measures):
+        return 0.0, words, 0
+    rivals, is_free, first, needed = outside, np.ones(len(traits.measures), bool), 0.0, 0
+    while len(words) < _MOST_TRAITS:
+        scores = np.where(is_free, _scores(traits, inside, rivals, outside), 0)
+        way, best = np.unravel_index(scores.argmax(), scores.shape)
+        error = np.sqrt((1 / inside.sum() + 1 / rivals.sum()) / 3)
+        if scores[way, best] < max(_LEAST_SCORE, _CLEAR * error if not words else error):
+            break
+        more, less = traits.words[best]
+        words.append((more, less, more.replace("high", "mid", 1))[way])
+        first, is_free = first or float(scores[way, best]), is_free & (traits.columns != traits.columns[best])
+        needed += needed == len(words) - 1 and rivals.sum() > (1 - _ENOUGH) * min(outside.sum(), 4 * inside.sum())
+        measure = (traits.measures[best], -traits.measures[best], -abs(traits.measures[best] - 0.5))[way]
+        fitting = rivals & (measure >= np.quantile(measure[inside], 0.2, method="lower"))
+        rivals = fitting if fitting.any() else rivals
+        needed = needed if fitting.any() else min(needed, len(words))
+        if not fitting.any():
+            break
+    return first, words, min(needed, 2)
+
+
+def _scores(traits: _Traits, inside: Mask, rivals: Mask, outside: Mask) -> Floats:
+    """(3, n_measures): how well more of each, less of it, or a middling amount tells the group from its rivals.
+
+    A trait must also be true of the group beside all the other rows.
+    """
+    weights = np.array([rows / rows.sum() for rows in (inside, rivals, outside)], np.float32).T
+    own, rival, other = (traits.measures @ weights).T
+    own_spread, rival_spread, other_spread = ((traits.measures - 0.5) ** 2 @ weights).T
+    # A gap in mean rank is at most a half, and one in its square at most about a sixth.
+    gaps = np.where(traits.is_rank, 2, 1) * (own - rival)
+    can_lack = np.array([bool(less) for _, less in traits.words])
+    is_mostly = traits.is_rank | (own >= 0.5)
+    is_rarely = traits.is_rank | (own < 0.5)
+    is_central = traits.is_rank & (abs(own - 0.5) < 0.15) & (own_spread < other_spread / 2)
+    scores = np.array(
+        [
+            gaps * (own > other) * is_mostly,
+            -gaps * _LACK * (own < other) * (can_lack & is_rarely),
+            6 * (rival_spread - own_spread) * _MIDDLING * is_central,
+        ]
+    )
+    return np.minimum(scores, 1) + scores / 100
+
+
+def _traits_of(table: Table) -> _Traits:
+    variables = [variable for variable in table.variables.values() if _can_name(variable)]
+    rows = table.sample.head(int(np.clip(_CELLS // max(len(variables), 1), _FEWEST_ROWS, _ROWS)))
+    short = shorten([variable.name for variable in variables], _NAME_WIDTH)
+    uses = Counter(level for v in variables if v.kind == "category" for level in level_names(v))
+    found: list[tuple[np.ndarray, tuple[str, str], int, bool]] = []
+    for column, variable in enumerate(variables):
+        name, values = short[variable.name], rows[variable.name]
+        if has_levels(variable):
+            codes, levels = Levels(variable.name, variable.levels or ()).groups(rows), level_names(variable)
+            counts, yes = np.bincount(codes + 1, minlength=len(levels) + 1)[1:], yes_level(levels)
+            for code in [levels.index(yes)] if yes else np.argsort(-counts, kind="stable")[:_MOST_LEVELS]:
+                words = (name, f"no {name}") if yes else (_level_words(name, levels[code], uses), "")
+                found.append((codes == code, words, column, False))
+        else:
+            more, less = ("late", "early") if variable.kind == "time" else ("high", "low")
+            found.append((_shares_below(values), (f"{more} {name}", f"{less} {name}"), column, True))
+        if variable.facts.missing:
+            found.append((np.isnan(values), (f"{name} missing", ""), column, False))
+    measures, words, columns, is_rank = zip(*found) if found else ((), (), (), ())
+    return _Traits(rows, np.array(measures, np.float32), list(words), np.array(columns), np.array(is_rank, bool))
+
+
+def _can_name(variable: Variable) -> bool:
+    return not (variable.unranked or variable.embedding or variable.undrawn == ANSWER)
+
+
+def _level_words(name: str, level: str, uses: Counter[str]) -> str:
+    """The level alone if it speaks for itself, as "Fiber optic" does and "No" or "B" does not."""
+    if level.lower() in ("yes", "no"):
+        return name if level.lower() == "yes" else f"no {name}"
+    short = shorten([level], _NAME_WIDTH)[level]
+    is_a_phrase = " " in level.strip() and sum(map(str.isalpha, level)) > 6
+    is_a_word = sum(map(str.isalpha, level)) > 2 and uses[level] == 1 and level.lower() not in _VAGUE
+    return short if (is_a_phrase and uses[level] != 2) or is_a_word else f"{name} {short}"
+
+
+def _shares_below(values: Floats) -> Floats:
+    """Each value's rank as a share, with ties at their middle and gaps at a half."""
+    seen = ~np.isnan(values)
+    _, places, counts = np.unique(values[seen], return_inverse=True, return_counts=True)
+    shares = np.full(len(values), 0.5, np.float32)
+    shares[seen] = ((np.cumsum(counts) - counts / 2) / max(len(places), 1))[places]
+    return shares

@@ -1,0 +1,91 @@
+"""All the groups against the few variables that tell most about them."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice, zip_longest
+from typing import NamedTuple
+
+from iec_tui.compare.differences import Difference, LevelDifference, LevelShare
+from iec_tui.compare.ranking import Ranking, Rankings
+from iec_tui.display import brief, percent
+
+_LEAST_TELLING = 0.1  # A smaller distance earns no column and no colour, however many rows make it certain.
+_ANOTHER_LEVEL = 0.35  # The excess that earns a second level of one category a column too.
+
+
+class Cell(NamedTuple):
+    text: str  # The group's median, or its share of a level.
+    strength: float  # From -1, for lower than every other row, to 1. It is 0 where chance could explain it.
+
+
+class Topic(NamedTuple):
+    """What a column of the overview is about: a variable, one of its levels, or its gaps."""
+
+    title: str
+    name: str
+    level: str | None = None
+    is_gaps: bool = False
+
+
+@dataclass(frozen=True)
+class Overview:
+    topics: list[Topic]
+    cells: Mapping[str, list[Cell]]  # By group.
+
+    @property
+    def titles(self) -> list[str]:
+        return [topic.title for topic in self.topics]
+
+
+def overview_of(rankings: Rankings, most: int, high: bool = False, without: Collection[str] = ()) -> Overview:
+    """Each group in turn adds the best variable that is not there yet, up to `most`."""
+    groups = [rankings[name] for name in rankings.names]
+    wanted = [islice(_topics(ranking.only_high() if high else ranking, without), most) for ranking in groups]
+    chosen: dict[Topic, int] = {}  # With the place of the group that chose it.
+    for turn in zip_longest(*wanted):
+        for place, topic in enumerate(turn):
+            if topic and len(chosen) < most:
+                is_new = all(other.name != topic.name for other in chosen)
+                if is_new or _cell(topic, groups[place].by_name[topic.name]).strength >= _ANOTHER_LEVEL:
+                    chosen.setdefault(topic, place)
+    topics = sorted(chosen, key=chosen.__getitem__)  # So that each group's own run down a diagonal.
+    cells = {r.partition: [_cell(topic, r.by_name.get(topic.name)) for topic in topics] for r in groups}
+    return Overview(topics, cells)
+
+
+def _topics(ranking: Ranking, without: Collection[str]) -> Iterator[Topic]:
+    for difference in ranking.real:
+        name = difference.name
+        if name in without or difference.is_embedding:
+            continue
+        if difference.evidence.gaps_lead:
+            yield Topic(f"{name} missing", name, is_gaps=True)
+        elif difference.distance < _LEAST_TELLING and difference is not ranking.real[0]:
+            continue
+        elif isinstance(difference, LevelDifference):
+            is_pair = len(difference.names) == 2
+            level = (difference.marked or (difference.levels[-1] if is_pair else difference.most_telling)).level
+            yield Topic(name if level.lower() in ("1", "true") else f"{name}: {level}", name, level)
+        else:
+            yield Topic(name, name)
+
+
+def _cell(topic: Topic, difference: Difference | None) -> Cell:
+    if difference is None:
+        return Cell("", 0)
+    evidence = difference.evidence
+    if topic.is_gaps:
+        own, others = difference.missing
+        return Cell(percent(own), own - others if evidence.gaps_differ else 0)
+    if not difference.observed[0]:
+        return Cell("", 0)
+    if topic.level is not None:
+        level = next((level for level in difference.levels if level.level == topic.level), LevelShare("", 0, 0))
+        text, strength = percent(level.share), level.excess
+    else:
+        median, variable = difference.medians[0], difference.variable
+        text = brief(median, variable.facts.high - variable.facts.low) if variable.form == "number" else ""
+        text = text or variable.show(round(median))[: len("2024-01-31")]
+        is_one_way = difference.direction not in ("wider", "narrower")
+        strength = (difference.distance if difference.is_high else -difference.distance) if is_one_way else 0
+    return Cell(text, strength if evidence.values_differ and abs(strength) >= _LEAST_TELLING else 0)

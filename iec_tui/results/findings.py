@@ -1,0 +1,210 @@
+"""What was found, in sentences."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+from iec_tui.compare.differences import Difference, LevelDifference
+from iec_tui.compare.outcomes import Outcome
+from iec_tui.compare.paging import first_rows
+from iec_tui.compare.ranking import Ranking, Rankings, rank
+from iec_tui.compare.summaries import defining_columns
+from iec_tui.compare.texts import Texts
+from iec_tui.display import counted, joined, percent
+from iec_tui.partitions.centres import Centres
+from iec_tui.partitions.gates import Gates
+from iec_tui.partitions.partitioning import Partitioning, parts_of
+from iec_tui.partitions.rules import Levels, Ranges
+
+Periods, Oddness = type("Periods", (), {}), type("Oddness", (), {})  # TEMPORARY
+_CLEAR, _FAIR = 0.8, 0.5  # Clarities from which a group is said to stand apart clearly, and fairly clearly.
+_MOST_SAID = 3  # Variables or changes in one sentence.
+_WORTH_SAYING = 0.5  # Of the best variable's distance.
+
+
+def nothing_to_divide(rankings: Rankings) -> str:
+    partitioning = rankings.comparison.partitioning
+    if isinstance(partitioning.rule, Periods):
+        return "The table did not change, beyond drift, so there are no periods to compare"
+    if isinstance(partitioning.rule, Oddness):
+        return "No row is odd, so there is nothing to compare"
+    if partitioning.is_fitted:
+        return "The rows form one cloud, with no evidence of separate groups, so there is nothing to compare"
+    held = f"Only '{rankings.names[0]}' has" if rankings.names else "No group has"
+    return f"{held} any rows, so there is nothing to compare"
+
+
+def odd_rows(rankings: Rankings, count: int) -> list[tuple[int, str]]:
+    """The numbers, from 1, and the reasons of the worst rows, if the groups are the odd rows and the usual ones."""
+    rule = rankings.comparison.partitioning.rule
+    if not isinstance(rule, Oddness):
+        return []
+    worst = first_rows(rankings.table, rule.worst_first, count)
+    return list(zip((worst.row_numbers() + 1).tolist(), rule.reasons(worst)))
+
+
+def is_slice(partitioning: Partitioning, name: str) -> bool:
+    """Whether one of its borders is a cut that the evidence does not support."""
+    names = partitioning.group_names
+    sides = ((names[split.leaf], names[split.parent]) for split in partitioning.tree if not split.is_supported)
+    return any(name in pair and pair[0] != pair[1] for pair in sides)
+
+
+def clarity_word(partitioning: Partitioning, name: str) -> str:
+    """How a group of a tree stands apart from its closest relative. Empty for any other."""
+    if is_slice(partitioning, name):
+        return "a slice"
+    if (clarity := partitioning.clarity(name)) is None or isinstance(partitioning.rule, Periods):
+        return ""
+    return "clearly" if clarity >= _CLEAR else "fairly" if clarity >= _FAIR else "faintly"
+
+
+def clarity_words(partitioning: Partitioning, name: str) -> str:
+    if (word := clarity_word(partitioning, name)) == "a slice":
+        return "no: it is a slice, which runs on into its neighbour"
+    return word and f"{word} (clarity {partitioning.clarity(name):.2f})"
+
+
+def opening(rankings: Rankings, outcome: Outcome | None, texts: Mapping[str, Texts], high: bool) -> list[str]:
+    """A few sentences for a reader who will read no further."""
+    if len(rankings.names) < 2:
+        return [f"{nothing_to_divide(rankings)}."]
+    rule = rankings.comparison.partitioning.rule
+    if isinstance(rule, Periods):
+        found = _of_periods(rankings)
+    elif isinstance(rule, Oddness):
+        found = _of_odd_rows(rankings)
+    else:
+        without = [*defining_columns(rankings.comparison.partitioning), *([outcome.column] if outcome else [])]
+        found = [_division(rankings), _clarity(rankings), *_contrasts(rankings, texts, high, without)]
+    found.insert(1 if outcome and len(found) > 2 else len(found), _of_outcome(rankings, outcome) if outcome else "")
+    return [sentence for sentence in found if sentence]
+
+
+def _division(rankings: Rankings) -> str:
+    partitioning, names = rankings.comparison.partitioning, rankings.names
+    rule, rows = partitioning.rule, counted(int(rankings.sizes.sum()), "row")
+    if not partitioning.is_fitted:
+        by = rule.column or "row number" if isinstance(rule, Levels | Ranges) else "conditions"
+        return f"The {rows} are divided by {by} into {counted(len(names), 'group')}."
+    if all(is_slice(partitioning, name) for name in names):
+        return f"The {rows} are cut into {counted(len(names), 'slice')}."
+    if any(isinstance(part, Centres | Gates) for part in parts_of(rule)):
+        return f"The {rows} are divided into {counted(len(names), 'group')}."
+    return f"The {rows} fall into {counted(len(names), 'group')}."
+
+
+def _clarity(rankings: Rankings) -> str:
+    words = Counter(clarity_word(rankings.comparison.partitioning, name) for name in rankings.names)
+    total, slices, clear = len(rankings.names), words["a slice"], words["clearly"]
+    if slices == total:
+        return "They run into one another, so read them as parts of a continuum, not as separate kinds."
+    if words[""]:
+        return ""
+    if clear == total:
+        return "Each stands clearly apart from the others."
+    parts = [f"{clear} {'stands' if clear == 1 else 'stand'} clearly apart"] if clear else []
+    if near := total - clear - slices:
+        parts.append(f"{near} {'borders' if near == 1 else 'border'} on a neighbour, with fewer rows in between")
+    if slices:
+        parts.append(f"{slices} are slices, which run into one another")
+    return (
+        f"Of these, {joined(parts)}." if len(parts) > 1 else "They border on one another, with fewer rows in between."
+    )
+
+
+def _contrasts(rankings: Rankings, texts: Mapping[str, Texts], high: bool, without: Sequence[str]) -> list[str]:
+    """The variables that matter most, and one group as an example: the largest of many, or the smaller of two."""
+    groups = [rankings[name].only_high() if high else rankings[name] for name in rankings.names]
+    totals: dict[str, float] = {}
+    for difference in (d for ranking in groups for d in _telling(ranking, without, 10)):
+        totals[difference.name] = totals.get(difference.name, 0) + difference.distance**2
+    best = sorted(totals, key=lambda name: -totals[name])[: _MOST_SAID + 1]
+    is_pair = len(groups) == 2
+    example = (min if is_pair else max)(groups, key=lambda ranking: ranking.sizes[0])
+    share = percent(example.sizes[0] / sum(example.sizes))
+    said = [f"They differ most in {joined(best)}."] if best and not is_pair else []
+    subject = f"“{example.partition}”, with {share} of the rows,"
+    subject = subject if is_pair else f"The largest, {subject}"
+    if (told := texts.get(example.partition)) and told.words and told.typical:
+        named = f"The words that mark each come from the column {told.column}."
+        return [*said, named, f"{subject} has texts such as “{told.typical[0]}”"]
+    if traits := _telling(example, without, _MOST_SAID):
+        return [*said, f"{subject} has {joined([*map(_trait, traits)])}."]
+    if any(ranking.real for ranking in groups):
+        return said
+    return ["No variable differs between them by more than chance would make it."]
+
+
+def _telling(ranking: Ranking, without: Sequence[str], most: int) -> list[Difference]:
+    usable = [d for d in ranking.real[: most + len(without) + 1] if d.name not in without and not d.is_embedding]
+    return [d for d in usable[:most] if d.evidence.gaps_lead or d.distance >= _WORTH_SAYING * usable[0].distance]
+
+
+def _trait(difference: Difference) -> str:
+    """To follow "has", as in "low tenure (median 12 against 52)"."""
+    name, way = difference.name, difference.direction
+    if way == "missing":
+        return "{} missing in {} (against {})".format(name, *map(percent, difference.missing))
+    if isinstance(difference, LevelDifference):
+        level = difference.most_telling
+        what = name if level.level.lower() in ("1", "true") else f"{name} = {level.level}"
+        return f"{what} in {percent(level.share)} (against {percent(level.share_other)})"
+    own, others = map(difference.variable.show, difference.medians)
+    if way in ("high", "low") and own != others:
+        return f"{difference.words.partition(' ')[0]} {name} (median {own} against {others})"
+    return f"{name} {difference.words}"
+
+
+def _of_outcome(rankings: Rankings, outcome: Outcome) -> str:
+    known = [name for name in rankings.names if not math.isnan(outcome.values[name][0])]
+    if not known:
+        return ""
+    low, high = (pick(known, key=lambda name: outcome.values[name][0]) for pick in (min, max))
+    what = f"The {outcome.title}" if outcome.level is None else f"The rate of {outcome.title}"
+    if outcome.words(low) == outcome.words(high):
+        return f"{what} is {outcome.overall} in every group."
+    differences = [rankings[name].by_name.get(outcome.column) for name in known]
+    doubt = ", a spread that chance could give" if all(d and d.is_chance for d in differences) else ""
+    extremes = f"from {outcome.words(high)} in “{high}” down to {outcome.words(low)} in “{low}”"
+    return f"{what} is {outcome.overall} overall, and runs {extremes}{doubt}."
+
+
+def _of_periods(rankings: Rankings) -> list[str]:
+    partitioning, names = rankings.comparison.partitioning, rankings.names
+    times = {1: "once", 2: "twice"}.get(len(names) - 1, f"{len(names) - 1} times")
+    said = [f"The table changed {times}, which divides its {counted(int(rankings.sizes.sum()), 'row')} into periods."]
+    if partitioning.are_slices:
+        said = [f"The table is cut into {len(names)} periods, which is more than the evidence of change supports."]
+    for before, after in list(pairwise(names))[:_MOST_SAID]:
+        pair = rankings if len(names) == 2 else rank(rankings.table, partitioning, (after, before))
+        without = [d.name for d in pair[after].real if d.variable.kind == "time"]
+        moves = [*map(_move, _telling(pair[after], [*without, *partitioning.rule.variables], _MOST_SAID))]
+        what = joined(moves) or "no one variable moved by more than its drift"
+        said.append(f"From “{before}” to “{after}”, {what}.")
+    if len(names) == 2:
+        ranking = rankings[names[1]]
+        calm = len(ranking.differences) - len(ranking.real)
+        said += [f"{counted(calm, 'variable')} moved no more than drift and chance would explain."] if calm else []
+    return said
+
+
+def _move(difference: Difference) -> str:
+    name, way = difference.name, difference.direction
+    if way == "missing":
+        return "{} went from {} missing to {}".format(name, *map(percent, difference.missing[::-1]))
+    if isinstance(difference, LevelDifference):
+        level = difference.most_telling
+        return f"{name} = {level.level} went from {percent(level.share_other)} to {percent(level.share)}"
+    after, before = map(difference.variable.show, difference.medians)
+    if way in ("high", "low") and after != before:
+        return f"{name} {'rose' if way == 'high' else 'fell'} from a median of {before} to {after}"
+    verbs = {"wider": "spread out", "narrower": "grew steadier", "high": "rose", "low": "fell"}
+    return f"{name} {verbs.get(way, 'shifted')}"
+
+
+def _of_odd_rows(rankings: Rankings) -> list[str]:
+    found, total = int(rankings.sizes[0]), int(rankings.sizes.sum())
+    said = [f"Of {counted(total, 'row')}, {found:,} {'is' if found == 1 else 'are'} odd: far from any rows like them."]
+    return said + [f"The worst is row {row:,}: {reason}." for row, reason in odd_rows(rankings, 1)]
