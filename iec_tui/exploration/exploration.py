@@ -1,8 +1,9 @@
 """The exploration: the only thing that changes. Each method replaces its snapshot with a new one, or raises."""
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar, get_args
 
 import numpy as np
@@ -18,10 +19,11 @@ from iec_tui.display import listed
 from iec_tui.errors import IecError, unknown
 from iec_tui.evolution.breeding import ELITE, POPULATION, Child
 from iec_tui.exploration import adopting, drilling, generations, pointing
-from iec_tui.exploration.modes import Projections, Species, species_of
+from iec_tui.exploration.modes import Clusterings, Projections
 from iec_tui.exploration.snapshot import Panel, Snapshot
 from iec_tui.exploration.state import Bookmark, Generation, History, Member, Mode, Setup, State, Views
 from iec_tui.exploration.workbench import Workbench
+from iec_tui.maps.map import Map
 from iec_tui.partitions import cutting
 from iec_tui.partitions.centres import Centres
 from iec_tui.partitions.gates import gate_of
@@ -135,7 +137,7 @@ class Exploration:
         if self.state.mode == "clusters":
             self.share_view(projection)
         else:
-            self._extend(lambda state, _: generations.with_focused(state, Member(projection, "simplified")))
+            self._extend(lambda state, *_: generations.with_focused(state, Member(projection, "simplified")))
 
     def steer(self, view: View, origin: str = "steered") -> None:
         """Show another view in place of the focused panel's, until the focus or the generation changes."""
@@ -147,7 +149,7 @@ class Exploration:
 
     def add_parent(self, view: View, origin: str = "by hand") -> None:
         """Put a view on the grid as an elite. The nine as they were stay one step back."""
-        state = self._started(replace(self.state, mode="projections"))
+        state = _started(replace(self.snapshot, state=replace(self.state, mode="projections")))
         generation, place = generations.joined_by(state, Member(view, origin))
         self._become(replace(state.with_history(state.history.extended(generation)), focus=place))
 
@@ -172,11 +174,10 @@ class Exploration:
         """Cluster again with the same nine distances."""
         state = replace(self.state, k=_check(k, 2, MAX_K, "K"))
         if state.mode == "clusters":
-            species, current = species_of(state, self.bench), state.history.current
-            children = [Child(species.genes(member), member.origin) for member in current.members]
+            current = state.history.current
             with serial_blas():
-                members = species.members(children, current.members[state.focus])
-            state = state.with_history(state.history.with_current(replace(current, members=tuple(members))))
+                members = Clusterings(self.bench, k).refitted(current.members, state.focused)
+            state = state.with_history(state.history.with_current(replace(current, members=members)))
         self._become(state)
 
     def share_view(self, view: View) -> None:
@@ -313,13 +314,13 @@ class Exploration:
         else:
             self.use(edited, instead_of=old)
 
-    def _extend(self, make: Callable[[State, Species], Generation]) -> None:
+    def _extend(self, make: Callable[[State, Workbench, generations.Show], Generation]) -> None:
         with serial_blas():
-            generation = make(self.state, species_of(self.state, self.bench))
+            generation = make(self.state, self.bench, partial(_show_early, self.snapshot))
         self._become(self.state.with_history(self.state.history.extended(generation)))
 
     def _point_at(self, partition: Partition, children: Callable[[np.random.Generator], list[Child]]) -> None:
-        state = self._started(replace(self.state, mode="projections"))
+        state = _started(replace(self.snapshot, state=replace(self.state, mode="projections")))
         with serial_blas():
             members = Projections(self.bench).members(children(generations.rng_for(state)), None)
         self._become(replace(state.with_history(state.history.extended(Generation(tuple(members)))), focus=0))
@@ -356,26 +357,42 @@ class Exploration:
                 state = state.with_scope(replace(state.scope, histories=histories))
         bench = _bench_of(state, state.scope_place, whole, benches)
         assert bench.space  # Raises if too few variables are left to draw.
-        state = self._started(state, bench)
+        draft = Snapshot.of(whole, bench, state, before)
+        state = _started(draft)
         has_moved = before and before.is_steered and before.state.focused is not state.focused
         if has_moved:
             state = replace(state, setup=replace(state.setup, steered=None))
-        self.snapshot = Snapshot.of(whole, bench, state, before)
+        self.snapshot = replace(draft, state=state)
         self._whole, self._benches = whole, benches
         if has_moved:
             self._forget_steering()
 
-    def _started(self, state: State, bench: Workbench | None = None) -> State:
-        """`state` with a first generation in its mode and scope, if it has none yet."""
-        if state.mode in state.scope.histories:
-            return state
-        bench = bench or self.bench
-        with serial_blas():
-            if state.mode == "clusters":
-                shared = state.scope.shared or pointing.principal_view(bench)
-                k = state.k or int(np.clip(len(bench.groups_of(shared).names), 2, MAX_K))
-                state = replace(state.with_scope(replace(state.scope, shared=shared)), k=k)
-            return state.with_history(History((generations.first(state, species_of(state, bench)),)))
+
+def _started(draft: Snapshot) -> State:
+    """Its state with a first generation in its mode and scope, if it has none yet."""
+    state, bench = draft.state, draft.bench
+    if state.mode in state.scope.histories:
+        return state
+    with serial_blas():
+        if state.mode == "clusters":
+            state = _with_view_and_k(draft)
+        return state.with_history(History((generations.first(state, bench, partial(_show_early, draft)),)))
+
+
+def _with_view_and_k(draft: Snapshot) -> State:
+    """Clusters are shown on the view that had the focus, or else on the best one, whose tree also suggests K."""
+    state, bench = draft.state, draft.bench
+    shared = state.scope.shared
+    if shared is None and (state.k or state.paper):
+        shared = pointing.principal_view(bench)
+    elif shared is None:
+        shared = generations.first(replace(state, mode="projections"), bench, lambda _: None).members[0].view
+    k = state.k or int(np.clip(len(draft.panel_of(Member(shared, "")).groups.names), 2, MAX_K))
+    return replace(state.with_scope(replace(state.scope, shared=shared)), k=k)
+
+
+def _show_early(snapshot: Snapshot, members: Mapping[int, Member]) -> None:
+    current_watch().early({place: snapshot.panel_of(member) for place, member in members.items()})
 
 
 def _check(value: Any, low: int, high: int, what: str) -> int:
@@ -398,5 +415,6 @@ def _bench_of(state: State, place: int, whole: Table, benches: dict[int, Workben
     if place not in benches:
         scope = state.scopes[place]
         rows = _bench_of(state, scope.outer, whole, benches).table.where(scope.within) if scope.within else whole
-        benches[place] = Workbench(rows, state.seed, state.paper)
+        maps = (member.rule for member in scope.members if isinstance(member.rule, Map))
+        benches[place] = Workbench(rows, state.seed, state.paper, tuple({view.references: None for view in maps}))
     return benches[place]

@@ -1,19 +1,44 @@
-"""Making the next generation, in either mode and by either algorithm."""
+"""Making the next generation. This is the one place that knows which kind of panel a state breeds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
+from typing import Protocol
 
 import numpy as np
 
-from iec_tui.arrays import Floats
 from iec_tui.errors import IecError
-from iec_tui.evolution.breeding import ELITE, POPULATION, Child, elite_places, offspring, randoms
-from iec_tui.exploration.modes import Species
+from iec_tui.evolution.breeding import ELITE, POPULATION, elite_places
+from iec_tui.exploration.mixing import Maps, PlanesAndMaps
+from iec_tui.exploration.modes import Clusterings, Early, Projections, Published
 from iec_tui.exploration.state import Generation, Member, State
-from iec_tui.search.steps import Rated
+from iec_tui.exploration.workbench import Workbench
+
+Show = Callable[[Mapping[int, Member]], None]  # Hears the places that are settled, while the others are being made.
 
 _REMEMBERED = 30  # Generations whose panels count as seen.
+
+
+class Species(Protocol):
+    """`seen` ends with the panels on screen, and the focused one last. `lineage` ends with the parents."""
+
+    def start(self, rng: np.random.Generator, early: Early) -> list[Member]: ...
+
+    def novel(self, seen: Sequence[Member], count: int, rng: np.random.Generator, early: Early) -> list[Member]: ...
+
+    def randoms(self, count: int, origin: str, like: Member | None, rng: np.random.Generator) -> list[Member]: ...
+
+    def children(
+        self, lineage: Sequence[Generation], seen: Sequence[Member], rng: np.random.Generator, early: Early
+    ) -> list[Member]: ...
+
+
+def species_of(state: State, bench: Workbench) -> Species:
+    genetic = Clusterings(bench, state.k or 2) if state.mode == "clusters" else Projections(bench)
+    if state.paper:
+        return Published(genetic)
+    if state.mode == "clusters" or state.views == "planes":
+        return genetic
+    return Maps(bench) if state.views == "maps" else PlanesAndMaps(bench)
 
 
 def rng_for(state: State) -> np.random.Generator:
@@ -23,47 +48,37 @@ def rng_for(state: State) -> np.random.Generator:
     return np.random.default_rng([state.seed, state.scope_place, state.mode == "clusters", place])
 
 
-def first(state: State, species: Species) -> Generation:
-    rng = rng_for(state)
-    children = _randoms(species, POPULATION, rng) if state.paper else species.start(rng)
-    return Generation(tuple(species.members(children, None)))
+def first(state: State, bench: Workbench, show: Show) -> Generation:
+    return Generation(tuple(species_of(state, bench).start(rng_for(state), _early({}, show))))
 
 
-def fresh(state: State, species: Species) -> Generation:
+def fresh(state: State, bench: Workbench, show: Show) -> Generation:
     """Nine that owe nothing to the ratings."""
-    rng = rng_for(state)
-    children = (
-        _randoms(species, POPULATION, rng) if state.paper else species.novel(_seen(state, species), POPULATION, rng)
-    )
-    return Generation(tuple(species.members(children, state.history.current.members[state.focus])))
+    return Generation(tuple(species_of(state, bench).novel(_seen(state), POPULATION, rng_for(state), _early({}, show))))
 
 
-def bred(state: State, species: Species) -> Generation:
-    history, source, rng = state.history, state.history.source, rng_for(state)
+def bred(state: State, bench: Workbench, show: Show) -> Generation:
+    history, source = state.history, state.history.source
     if source is None:
-        return fresh(state, species)
+        return fresh(state, bench, show)
     parents = history.generations[source]
     earlier = [old for old in history.generations[:source] if any(old.fitness)]
-    lineage = [Rated([*map(species.genes, old.members)], old.fitness) for old in (*earlier[-_REMEMBERED:], parents)]
-    elites = elite_places(parents.fitness)
-    if len(elites) == POPULATION:
-        raise IecError("All nine are elites, which leaves no room for a child", "Rate some lower")
-    if state.paper:
-        children = offspring(lineage[-1].genes, parents.fitness, species.genome, rng)
-    else:
-        children = species.children(lineage, _seen(state, species), rng)
-    kept = {place: replace(parents.members[place], origin="elite") for place in elites}
-    return Generation(_around(kept, species.members(children, parents.members[elites[0]])), parent=source)
+    kept = {place: replace(parents.members[place], origin="kept") for place in elite_places(parents.fitness)}
+    if len(kept) == POPULATION:
+        raise IecError("All nine are rated 10 and would be kept, which leaves no room for a child", "Rate some lower")
+    lineage = [*earlier[-_REMEMBERED:], parents]
+    children = species_of(state, bench).children(lineage, _seen(state), rng_for(state), _early(kept, show))
+    return Generation(_around(kept, children), parent=source)
 
 
-def with_immigrants(state: State, species: Species) -> Generation:
+def with_immigrants(state: State, bench: Workbench, show: Show) -> Generation:
     """The rated panels as they are, and random newcomers in the other places."""
     current = state.history.current
     kept = {place: member for place, member in enumerate(current.members) if current.fitness[place]}
     if len(kept) == POPULATION:
         raise IecError("Immigrants take the unrated places, and there are none", "Clear a rating")
-    children = _randoms(species, POPULATION - len(kept), rng_for(state), "immigrant")
-    return replace(current, members=_around(kept, species.members(children, current.members[state.focus])))
+    newcomers = species_of(state, bench).randoms(POPULATION - len(kept), "immigrant", state.focused, rng_for(state))
+    return replace(current, members=_around(kept, newcomers))
 
 
 def joined_by(state: State, member: Member) -> tuple[Generation, int]:
@@ -82,16 +97,16 @@ def _with(members: tuple[Member, ...], place: int, member: Member) -> tuple[Memb
     return (*members[:place], member, *members[place + 1 :])
 
 
-def _around(kept: dict[int, Member], others: Sequence[Member]) -> tuple[Member, ...]:
+def _around(kept: Mapping[int, Member], others: Sequence[Member]) -> tuple[Member, ...]:
     rest = iter(others)
     return tuple(kept[place] if place in kept else next(rest) for place in range(POPULATION))
 
 
-def _randoms(species: Species, count: int, rng: np.random.Generator, origin: str = "random") -> list[Child]:
-    return list(islice(randoms(species.genome, rng, origin), count))
+def _early(kept: Mapping[int, Member], show: Show) -> Early:
+    free = [place for place in range(POPULATION) if place not in kept]
+    return lambda last: show({**kept, **dict(zip(free[len(free) - len(last) :], last))})
 
 
-def _seen(state: State, species: Species) -> list[Floats]:
-    """Ending with the panels on screen."""
+def _seen(state: State) -> list[Member]:
     generations = (*state.history.generations[-_REMEMBERED:], state.history.current)
-    return [species.genes(member) for old in generations for member in old.members]
+    return [*(member for old in generations for member in old.members), state.focused]

@@ -1,46 +1,73 @@
-"""The one place that knows projections from clusters: how each becomes genes, is proposed, and comes back."""
+"""The first paper's two kinds of panel, planes and clusterings: how each becomes genes, is proposed, and comes back."""
 
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from itertools import islice
 
 import numpy as np
 
 from iec_tui.arrays import Floats, Ints
-from iec_tui.evolution.breeding import Child
+from iec_tui.evolution.breeding import POPULATION, Child, elite_places, offspring, randoms
 from iec_tui.evolution.genomes import Axes, Genome, Weights
-from iec_tui.exploration.state import Member, State
+from iec_tui.exploration.state import Generation, Member
 from iec_tui.exploration.workbench import Workbench
+from iec_tui.maps.map import Map
 from iec_tui.partitions.centres import Centres
 from iec_tui.partitions.kmeans import kmeans, matched_order
 from iec_tui.partitions.making import by_column
 from iec_tui.projection import Projection
 from iec_tui.search.steps import Rated
 
+Early = Callable[[Sequence[Member]], None]  # Hears the last of the members being made, as soon as those are settled.
 
-class Species(Protocol):
-    """A mode, as breeding sees it. The last three are the assisted search."""
+_MATCHED_ROWS = 4000
+
+
+class Genetic(ABC):
+    """Panels that are bred as flat vectors of genes."""
 
     @property
+    @abstractmethod
     def genome(self) -> Genome: ...
 
+    @abstractmethod
     def genes(self, member: Member) -> Floats: ...
 
+    @abstractmethod
     def members(self, children: Sequence[Child], like: Member | None) -> list[Member]: ...
 
-    def start(self, rng: np.random.Generator) -> list[Child]: ...
+    def randoms(self, count: int, origin: str, like: Member | None, rng: np.random.Generator) -> list[Member]:
+        return self.members(list(islice(randoms(self.genome, rng, origin), count)), like)
 
-    def novel(self, seen: Sequence[Floats], count: int, rng: np.random.Generator) -> list[Child]: ...
-
-    def children(self, lineage: Sequence[Rated], seen: Sequence[Floats], rng: np.random.Generator) -> list[Child]: ...
-
-
-def species_of(state: State, bench: Workbench) -> Species:
-    return Projections(bench) if state.mode == "projections" else Clusterings(bench, state.k or 2)
+    def rated(self, lineage: Sequence[Generation]) -> list[Rated]:
+        return [Rated([*map(self.genes, old.members)], old.fitness) for old in lineage]
 
 
 @dataclass(frozen=True)
-class Projections:
+class Published:
+    """Section 3.2 of the first paper, unassisted."""
+
+    species: Genetic
+
+    def start(self, rng: np.random.Generator, early: Early) -> list[Member]:
+        return self.randoms(POPULATION, "random", None, rng)
+
+    def novel(self, seen: Sequence[Member], count: int, rng: np.random.Generator, early: Early) -> list[Member]:
+        return self.randoms(count, "random", seen[-1], rng)
+
+    def randoms(self, count: int, origin: str, like: Member | None, rng: np.random.Generator) -> list[Member]:
+        return self.species.randoms(count, origin, like, rng)
+
+    def children(
+        self, lineage: Sequence[Generation], seen: Sequence[Member], rng: np.random.Generator, early: Early
+    ) -> list[Member]:
+        [last] = self.species.rated(lineage[-1:])
+        return self.species.members(offspring(last.genes, last.fitness, self.species.genome, rng), _elite(lineage[-1]))
+
+
+@dataclass(frozen=True)
+class Projections(Genetic):
     bench: Workbench
 
     @property
@@ -48,31 +75,44 @@ class Projections:
         return Axes(len(self.bench.space))
 
     def genes(self, member: Member) -> Floats:
+        """A map stands for the plane that shows its groups best."""
+        if isinstance(member.rule, Map):
+            return self.bench.axes_like(member.rule).ravel()
         assert isinstance(member.rule, Projection)
         axes = member.rule.carried_to(self.bench.space)
         return (self.bench.views.principal_axes if axes is None else axes).ravel()
 
-    def members(self, children: Sequence[Child], like: Member | None) -> list[Member]:
+    def members(self, children: Sequence[Child], like: Member | None = None) -> list[Member]:
         return [Member(Projection(self.bench.space, child.genes.reshape(2, -1)), child.origin) for child in children]
 
-    def start(self, rng: np.random.Generator) -> list[Child]:
+    def start(self, rng: np.random.Generator, early: Early) -> list[Member]:
         table, given = self.bench.table, []
         if label := table.choices.label:
             found = self.bench.views.separate(by_column(table, label).codes(table.sample))
             if found and found.is_real:
                 origin = f"label {found.accuracy:.0%}, chance {found.chance:.0%}"
                 given.append(Child(self.bench.projection(found).axes.ravel(), origin))
-        return self.bench.views.start(given, rng)
+        return self.members(self.bench.views.start(given, rng))
 
-    def novel(self, seen: Sequence[Floats], count: int, rng: np.random.Generator) -> list[Child]:
-        return self.bench.views.novel(seen, count, rng)
+    def novel(self, seen: Sequence[Member], count: int, rng: np.random.Generator, early: Early) -> list[Member]:
+        return self.members(self.bench.views.novel(self._planes_among(seen), count, rng))
 
-    def children(self, lineage: Sequence[Rated], seen: Sequence[Floats], rng: np.random.Generator) -> list[Child]:
-        return self.bench.views.children(lineage, seen, rng)
+    def children(
+        self, lineage: Sequence[Generation], seen: Sequence[Member], rng: np.random.Generator, early: Early
+    ) -> list[Member]:
+        return self.members(self.bench.views.children(self.rated(lineage), self._planes_among(seen), rng))
+
+    def suggested_by(self, member: Member, origin: str, seen: Sequence[Member]) -> list[Member]:
+        """The plane that a map stands for, unless that has been seen."""
+        child = Child(self.genes(member), origin)
+        return self.members([child]) if self.bench.views.is_unseen(child.genes, self._planes_among(seen)) else []
+
+    def _planes_among(self, members: Sequence[Member]) -> list[Floats]:
+        return [self.genes(member) for member in members if isinstance(member.rule, Projection)]
 
 
 @dataclass(frozen=True)
-class Clusterings:
+class Clusterings(Genetic):
     bench: Workbench
     k: int
 
@@ -90,7 +130,7 @@ class Clusterings:
         """Clusters are numbered after those of `like`, or of the first child, so that each keeps its colour."""
         bench, points = self.bench, self.bench.points
         fits = bench.table.origin.threads.map(lambda child: kmeans(points, child.genes, self.k), children)
-        few = bench.table.sample.head(4000)
+        few = bench.table.sample.head(_MATCHED_ROWS)
         reference: Ints | None = like.rule.groups(few) if like and isinstance(like.rule, Centres) else None
         members = []
         for child, fit in zip(children, fits):
@@ -102,11 +142,21 @@ class Clusterings:
             members.append(Member(Centres(bench.space, child.genes, fit.centres[order]), child.origin))
         return members
 
-    def start(self, rng: np.random.Generator) -> list[Child]:
-        return self.bench.distances.start(self.k, rng)
+    def refitted(self, members: Sequence[Member], like: Member) -> tuple[Member, ...]:
+        """The same distances, clustered at this K."""
+        return tuple(self.members([Child(self.genes(member), member.origin) for member in members], like))
 
-    def novel(self, seen: Sequence[Floats], count: int, rng: np.random.Generator) -> list[Child]:
-        return self.bench.distances.novel(seen, count, self.k, rng)
+    def start(self, rng: np.random.Generator, early: Early) -> list[Member]:
+        return self.members(self.bench.distances.start(self.k, rng), None)
 
-    def children(self, lineage: Sequence[Rated], seen: Sequence[Floats], rng: np.random.Generator) -> list[Child]:
-        return self.bench.distances.children(lineage, self.k, rng)
+    def novel(self, seen: Sequence[Member], count: int, rng: np.random.Generator, early: Early) -> list[Member]:
+        return self.members(self.bench.distances.novel([*map(self.genes, seen)], count, self.k, rng), seen[-1])
+
+    def children(
+        self, lineage: Sequence[Generation], seen: Sequence[Member], rng: np.random.Generator, early: Early
+    ) -> list[Member]:
+        return self.members(self.bench.distances.children(self.rated(lineage), self.k, rng), _elite(lineage[-1]))
+
+
+def _elite(generation: Generation) -> Member:
+    return generation.members[elite_places(generation.fitness)[0]]

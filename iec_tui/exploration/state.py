@@ -23,6 +23,11 @@ class Member:
     rule: View | Centres
     origin: str
 
+    @property
+    def view(self) -> View:
+        assert not isinstance(self.rule, Centres), "clusters are shown on the view that their scope shares"
+        return self.rule
+
     @cached_property
     def clusters(self) -> Partitioning | None:
         """Made once, since screens go by identity to know that nothing needs drawing again."""
@@ -98,6 +103,10 @@ class Scope:
     within: Partition | None = None
     outer: int = 0
     left: Setup | None = None  # Its partitionings, as they were when the user went to another scope.
+
+    @property
+    def members(self) -> list[Member]:
+        return [member for history in self.histories.values() for old in history.generations for member in old.members]
 
 
 @dataclass(frozen=True, eq=False)

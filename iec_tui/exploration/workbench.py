@@ -1,19 +1,25 @@
 """What is worked out once for a set of rows: its spaces, its searches, and the groups of its views."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from iec_tui.arrays import Floats
+from iec_tui.compare.naming import suggested_names
 from iec_tui.compute.threads import serial_blas
+from iec_tui.data.chunk import Chunk
 from iec_tui.data.space import Space, space_of
 from iec_tui.data.table import Table
-from iec_tui.partitions.cutting import cut_of
-from iec_tui.partitions.finding import regions_of
+from iec_tui.maps.distance import References
+from iec_tui.partitions.cutting import cut_of, is_placeholder
+from iec_tui.partitions.judging import GroupFinder
 from iec_tui.partitions.kmeans import tame
 from iec_tui.partitions.partitioning import Partitioning
+from iec_tui.partitions.slicing import regions_of
 from iec_tui.projection import Projection, unit_rows
+from iec_tui.search.candidates import GLANCED_ROWS
 from iec_tui.search.distances import DistanceSearch
+from iec_tui.search.maps import MapSearch
 from iec_tui.search.separating import Separation
 from iec_tui.search.terrain import terrain_of
 from iec_tui.search.views import ViewSearch
@@ -30,6 +36,7 @@ class Workbench:
     table: Table
     seed: int
     paper: bool
+    references: tuple[References, ...] = ()  # Of the maps that were made before.
 
     @cached_property
     def space(self) -> Space:
@@ -38,6 +45,14 @@ class Workbench:
     @cached_property
     def views(self) -> ViewSearch:
         return ViewSearch(terrain_of(self.table, self.space), self.table.origin.threads, self.seed)
+
+    @cached_property
+    def finder(self) -> GroupFinder:
+        return GroupFinder(self.table.sample)
+
+    @cached_property
+    def maps(self) -> MapSearch:
+        return MapSearch(self.table, self.finder, self.references)
 
     @cached_property
     def distances(self) -> DistanceSearch:
@@ -62,9 +77,26 @@ class Workbench:
         """The same groups, with suggested names in place of numbers."""
         return lru_cache(_REMEMBERED_VIEWS)(self._with_suggestions)
 
+    @cached_property
+    def axes_like(self) -> Callable[[View], Floats]:
+        """Those of the plane that shows a map's groups best, or else is most like its picture."""
+        return lru_cache(_REMEMBERED_VIEWS)(self._axes_like)
+
+    def _axes_like(self, view: View) -> Floats:
+        places = view.coordinates(self._glanced)
+        return self.views.plane_like(places, self.finder.grouping_of(view).groups_at(places))
+
+    @cached_property
+    def _glanced(self) -> Chunk:
+        return self.table.sample.take(self.views.terrain.rows[:GLANCED_ROWS])
+
     def _groups_of(self, view: View) -> Partitioning:
         with serial_blas():
-            return cut_of(f"groups of the {view.kind}", regions_of(view, self.table))
+            return cut_of(f"groups of the {view.kind}", regions_of(view, self.finder.grouping_of(view)))
 
     def _with_suggestions(self, partitioning: Partitioning) -> Partitioning:
-        return partitioning
+        fresh = tuple(name for name in partitioning.unnamed if is_placeholder(name))
+        if not fresh or len(partitioning.names) < 2:
+            return partitioning
+        with serial_blas():  # Earlier suggestions count as names, so that they stay and are not repeated.
+            return partitioning.suggested(suggested_names(self.table, replace(partitioning, unnamed=fresh)))

@@ -36,13 +36,19 @@ class References:
 class Distance:
     """Euclidean between the rows' components, `mixing @ coordinates`, or between just their directions."""
 
-    weights: Floats  # (n_features,), summing to 1: each feature's share before mixing, as in the first paper.
+
     mixing: Halves  # (n_components, n_features)
     is_angular: bool = False
 
     def __post_init__(self) -> None:
-        if self.mixing.ndim != 2 or self.mixing.shape[1:] != self.weights.shape or not self.mixing.size:
-            raise ValueError("the parts of a distance differ in length")
+        if self.mixing.ndim != 2 or not self.mixing.size:
+            raise ValueError("a distance needs components")
+
+    @cached_property
+    def weights(self) -> Floats:
+        """(n_features,), summing to 1: each feature's share, as in the first paper's weighted distance."""
+        squares = (self.mixing.astype(float) ** 2).sum(axis=0)
+        return squares / max(squares.sum(), 1e-300)
 
     def components(self, points: Floats) -> Floats:
         """(n_components, n) float32 for standardised (n_features, n) points."""

@@ -9,25 +9,29 @@ ROUNDS = 120
 _STRANGERS = 16  # Rows that repel each row in a round.
 
 
-def laid_out(
-    neighbours: Ints, start: Floats, rounds: int, rng: np.random.Generator, push=1.0, soft=0.1, fall=0.8, rate=1.0
-) -> Floats:
-    """(2, n) float32 from a (2, n) `start`, for rows in random order."""
+_PUSH = 5.0  # Of all a row's strangers together, against 1 for the pull of all its neighbours.
+_PUSH_GROWTH = (0.2, 3.0)  # From the first round to the last, capped at 1. Groups gather before they are spread.
+_FALL = 0.8  # Of the pull, from one neighbour to the next.
+_RATES = (4.0, 0.08)  # From the first round to the last.
+_SOFTENING = np.float32(0.1)  # Squared distance within which the push grows no further.
+_START_SPREAD, _START_JITTER = 2.5, 0.01
+
+
+def laid_out(neighbours: Ints, start: Floats, rng: np.random.Generator) -> Floats:
+    """(2, n) float32 from a (2, n) `start` of any scale, for rows in random order."""
     n_points, count = neighbours.shape
-    layout = np.array(start, np.float32, order="C")
-    pulls = (fall ** np.arange(count)).astype(np.float32)
-    pulls /= pulls.sum()
-    shifts = rng.integers(1, max(n_points, 2), (rounds, _STRANGERS))
-    rates = (rate * np.linspace(1, 0.02, rounds)).astype(np.float32)
-    pushes = (push / _STRANGERS * np.minimum(np.linspace(0.2, 3, rounds), 1)).astype(np.float32)
-    _relax(layout[0], layout[1], neighbours, pulls, shifts, rates, pushes, np.float32(soft))
+    start = _START_SPREAD * start / np.maximum(start.std(axis=1, keepdims=True), 1e-12)
+    layout = np.array(start + rng.normal(0, _START_JITTER, start.shape), np.float32, order="C")
+    pulls = _FALL ** np.arange(count)
+    rates = np.linspace(*_RATES, ROUNDS)
+    pushes = _PUSH / _STRANGERS * np.minimum(np.linspace(*_PUSH_GROWTH, ROUNDS), 1)
+    schedule = (part.astype(np.float32) for part in (pulls / max(pulls.sum(), 1), rates, pushes))
+    _relax(layout[0], layout[1], neighbours, rng.integers(1, max(n_points, 2), (ROUNDS, _STRANGERS)), *schedule)
     return layout
 
 
 @vector_kernel
-def _relax(
-    xs: Floats, ys: Floats, neighbours: Ints, pulls: Floats, shifts: Ints, rates: Floats, pushes: Floats, soft
-) -> None:
+def _relax(xs: Floats, ys: Floats, neighbours: Ints, shifts: Ints, pulls: Floats, rates: Floats, pushes: Floats) -> None:
     """Rows are in random order, so those a fixed step along are a fair sample of strangers, and read in sequence."""
     size, one = np.uint64(len(xs)), np.float32(1)
     twice_x, twice_y = np.empty(2 * len(xs), np.float32), np.empty(2 * len(xs), np.float32)
@@ -40,7 +44,7 @@ def _relax(
             for row in range(size):
                 dx, dy = xs[row] - twice_x[row + np.uint64(shift)], ys[row] - twice_y[row + np.uint64(shift)]
                 squared = dx * dx + dy * dy
-                force = strength / ((soft + squared) * (one + squared))
+                force = strength / ((_SOFTENING + squared) * (one + squared))
                 xs[row] += force * dx
                 ys[row] += force * dy
         for rank in range(neighbours.shape[1]):

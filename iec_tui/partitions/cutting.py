@@ -1,5 +1,6 @@
 """Cutting a partitioning's tree into more or fewer groups, nesting one partitioning in another, and its outline."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count, takewhile
@@ -25,6 +26,10 @@ class Node:
 
 def placeholder(number: int) -> str:
     return f"group {number}"
+
+
+def is_placeholder(name: str) -> bool:
+    return re.fullmatch(r"group \d+", name.rpartition(INSIDE)[2]) is not None
 
 
 def cut_of(title: str, rule: Rule, n_groups: int | None = None) -> Partitioning:

@@ -1,13 +1,151 @@
-"""Finding the tree of groups of a view."""
+"""Finding the groups of a view. The picture proposes them, and the data must bear each one out."""
 
-from iec_tui.data.table import Table
-from iec_tui.partitions.hills import clump_grid
-from iec_tui.partitions.regions import Regions
-from iec_tui.partitions.trees import Split
-from iec_tui.view import View
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from iec_tui.arrays import Floats, Ints
+from iec_tui.partitions.basins import Basins, basins_of
+from iec_tui.partitions.density import grid_cells, grid_counts
+from iec_tui.partitions.valleys import FEWEST_ROWS, NO_VALLEY, Steps, Valley, drop_between, valley_between
+from iec_tui.projection import Window
+
+GRID = 96
 
 
-def regions_of(view: View, table: Table) -> Regions:
-    window = view.window(table.sample)
-    grid = clump_grid(view.coordinates(table.sample), window).clip(0)
-    return Regions(view, window, grid, tuple(Split(leaf, 0, 0.5, True) for leaf in range(1, grid.max() + 1)))
+class Standard(NamedTuple):
+    """One way for two heaps to count as two groups. The lower the pass on screen, the less the data must add."""
+
+    highest_pass: float  # Of the lower peak.
+    least_depth: float
+    least_significance: float
+
+
+CLEAR_DEPTH = 0.4  # A view has groups at all only if some valley is this deep, and beyond luck.
+STANDARDS = (Standard(0.85, 0.5, 4.0), Standard(0.6, CLEAR_DEPTH, 2.5), Standard(0.15, 0.25, 2.3))
+SURE_PASS = 4.5  # Standard errors. A plane shows the data itself, so a pass this low needs no straight line.
+NEARBY = 2  # A small group is also held against just the nearest rows of a large one: this many times its own.
+LEAST_SHARE = 0.002
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """Different rows in random order, as a view shows them and as its distance measures them."""
+
+    places: Floats  # (n, 2)
+    window: Window
+    components: Floats  # (n, n_components)
+    steps: Steps
+    luck: float  # The significance that the best valley can have in one cloud, given how the view was found.
+    is_plane: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    evidence: Evidence
+    grid: Ints  # Each cell's group, the largest first.
+    counts: Floats  # Of the rows in each cell.
+    labels: Ints  # Of the rows.
+    depths: Floats  # (n_groups, n_groups): of the valley between two, or 1 if they do not touch.
+    significance: float = 0.0
+
+    @property
+    def n_groups(self) -> int:
+        return len(self.depths)
+
+    def groups_at(self, places: Floats) -> Ints:
+        return self.grid.ravel()[grid_cells(places, self.evidence.window, GRID, clamped=True)]
+
+    @cached_property
+    def information(self) -> float:
+        """The entropy of the groups, each counted as far as it stands apart. It is 0 for one cloud."""
+        shares = np.bincount(self.labels, minlength=self.n_groups) / len(self.labels)
+        return float((-shares * np.log(shares.clip(1e-12)) * self.depths.min(axis=1)).sum())
+
+
+def grouping_of(evidence: Evidence) -> Grouping:
+    cells = grid_cells(evidence.places, evidence.window, GRID, clamped=True)
+    counts = grid_counts(cells, GRID)
+    basins = basins_of(counts)
+    merger = _Merger(evidence, basins, basins.grid.ravel()[cells])
+    merger.merge_all()
+    significance = max((v.significance for v in merger.valleys.values() if v.depth > CLEAR_DEPTH), default=0)
+    if significance < evidence.luck:
+        return Grouping(
+            evidence, np.zeros_like(basins.grid), counts, np.zeros(len(cells), int), np.ones((1, 1)), significance
+        )
+
+    heads = sorted(merger.rows, key=lambda head: -len(merger.rows[head]))
+    number_of = np.zeros(len(basins.peaks), int)
+    number_of[heads] = np.arange(len(heads))
+    depths = np.ones((len(heads), len(heads)))
+    for (one, other), valley in merger.valleys.items():
+        depths[number_of[one], number_of[other]] = depths[number_of[other], number_of[one]] = valley.depth
+    grid = number_of[merger.heads][basins.grid]
+    return Grouping(evidence, grid, counts, grid.ravel()[cells], depths, significance)
+
+
+class _Merger:
+    """Joins touching basins, those with the most contact first, until every two that touch have a valley between."""
+
+    def __init__(self, evidence: Evidence, basins: Basins, labels: Ints) -> None:
+        self.evidence, self.blur = evidence, basins.blur
+        self.peaks, self.passes, self.contacts = basins.peaks.copy(), basins.passes.copy(), basins.contacts.copy()
+        self.heads = np.arange(len(self.peaks))  # The basin that stands for each one's group.
+        self.sizes = np.bincount(labels, minlength=len(self.peaks))
+        self.rows = dict(enumerate(np.split(np.argsort(labels, kind="stable"), np.cumsum(self.sizes)[:-1])))
+        self.valleys: dict[tuple[int, int], Valley] = {}
+
+    def merge_all(self) -> None:
+        urges = np.array([self._urges(head) for head in self.heads])
+        while urges.any():
+            one, other = sorted(map(int, np.unravel_index(np.argmax(urges), urges.shape)))
+            if valley := self._valley(one, other):
+                self.valleys[one, other] = valley
+                urges[one, other] = urges[other, one] = 0
+            else:
+                self._merge(one, other)
+                urges[one] = urges[:, one] = self._urges(one)
+                urges[other] = urges[:, other] = 0
+
+    def _urges(self, head: int) -> Floats:
+        return self.contacts[head] / np.sqrt(np.minimum(self.sizes[head], self.sizes) + 0.1)
+
+    def _merge(self, kept: int, gone: int) -> None:
+        self.rows[kept] = np.sort(np.concatenate([self.rows[kept], self.rows.pop(gone)]))
+        self.heads[self.heads == gone] = kept
+        self.sizes[kept], self.peaks[kept] = len(self.rows[kept]), max(self.peaks[kept], self.peaks[gone])
+        for borders, combine in ((self.passes, np.maximum), (self.contacts, np.add)):
+            borders[kept] = borders[:, kept] = combine(borders[kept], borders[gone])
+            borders[gone] = borders[:, gone] = borders[kept, kept] = 0
+        self.valleys = {pair: valley for pair, valley in self.valleys.items() if not {kept, gone} & set(pair)}
+
+    def _valley(self, one: int, other: int) -> Valley | None:
+        small, large = sorted((self.rows[one], self.rows[other]), key=len)
+        peak, floor = min(self.peaks[one], self.peaks[other]), self.passes[one, other]
+        standards = [standard for standard in STANDARDS if floor <= standard.highest_pass * peak]
+        if not standards or len(small) < max(FEWEST_ROWS, LEAST_SHARE * len(self.evidence.places)):
+            return None
+        rows, steps = self.evidence.components, self.evidence.steps
+
+        def is_real(valley: Valley) -> bool:
+            return any(valley.depth > s.least_depth and valley.significance > s.least_significance for s in standards)
+
+        if is_real(valley := valley_between(rows[small], rows[large], steps)):
+            return valley
+        if self.evidence.is_plane:
+            valley = self._seen_valley(peak, floor)
+        elif len(large) > (NEARBY + 1) * len(small):
+            distances = ((rows[large] - rows[small].mean(axis=0)) ** 2).sum(axis=1)
+            near = large[np.sort(np.argsort(distances)[: max(NEARBY * len(small), 40)])]
+            valley = valley_between(rows[small], rows[near], steps)
+        return valley if is_real(valley) else None
+
+    def _seen_valley(self, peak: float, floor: float) -> Valley:
+        """For rings and crescents, unless the steps of a column could have drawn it."""
+        steps, cell = self.evidence.steps, self.evidence.window.size / GRID
+        is_smooth = all(steps.blur_along(axis) < self.blur for axis in np.diag(1 / cell))
+        drop = float(drop_between(np.array(peak), np.array(floor)))
+        return Valley(1 - floor / peak, drop) if is_smooth and drop > SURE_PASS else NO_VALLEY

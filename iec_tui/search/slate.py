@@ -11,7 +11,7 @@ from iec_tui.search.candidates import Candidate, likeness, varied
 from iec_tui.search.planes import aligned, overlap, random_plane
 from iec_tui.search.terrain import Terrain
 
-_SAME, _NEARLY_SAME = 0.998, 0.98
+_SAME, NEARLY_SAME = 0.998, 0.98
 
 
 @dataclass
@@ -38,7 +38,7 @@ class Slate:
         self, candidates: Iterable[Candidate], count: int, most_alike: float = 0.9, unlike: Sequence[Floats] = ()
     ) -> None:
         """Up to `count` that score well, and are unlike each other, the picks so far and the planes `unlike`."""
-        fresh = (candidate for candidate in candidates if likeness(candidate.plane, self.stale) < _NEARLY_SAME)
+        fresh = (candidate for candidate in candidates if likeness(candidate.plane, self.stale) < NEARLY_SAME)
         self.picks += varied(fresh, [*self.planes, *unlike], min(count, self.room), most_alike)
 
     def add_random(self, count: int, rng: np.random.Generator) -> None:

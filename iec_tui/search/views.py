@@ -14,13 +14,14 @@ from iec_tui.projection import unit_rows
 from iec_tui.search.candidates import Candidate, Judge, likeness
 from iec_tui.search.discovery import Discoveries, discover, outlier_view
 from iec_tui.search.families import family_of, from_ratings, published_children
-from iec_tui.search.planes import overlap
+from iec_tui.search.planes import aligned, orthonormal, overlap
 from iec_tui.search.preference import Verdict
-from iec_tui.search.separating import Separation, separation
-from iec_tui.search.slate import Slate
+from iec_tui.search.separating import Separation, separating_plane, separation
+from iec_tui.search.slate import NEARLY_SAME, Slate
 from iec_tui.search.steps import Rated, step_size
 from iec_tui.search.terrain import Terrain
 
+_LEADING = 50  # Components in which a plane is fitted to a map.
 _PARENTS = 3  # How many of the best rated get guided children.
 
 
@@ -45,6 +46,17 @@ class ViewSearch:
     def separate(self, labels: Ints) -> Separation | None:
         """For a label on each row of the sample."""
         return separation(self.terrain.centred, labels[self.terrain.rows])
+
+    def plane_like(self, places: Floats, labels: Ints) -> Floats:
+        """The axes that best part groups of the first rows, or else best give their (n, 2) places in a picture."""
+        white = self.terrain.white[: _LEADING if self.terrain.size > _LEADING else None, : len(places)]
+        fitted = orthonormal(white @ (places - places.mean(axis=0)))
+        parting = separating_plane(white, labels)
+        plane = fitted if parting is None else aligned(parting, fitted)
+        return self.terrain.axes(np.pad(plane, ((0, self.terrain.size - len(plane)), (0, 0))))
+
+    def is_unseen(self, genes: Floats, seen: Sequence[Floats]) -> bool:
+        return likeness(self.terrain.plane(genes), [*map(self.terrain.plane, seen)]) < NEARLY_SAME
 
     def start(self, given: Sequence[Child], rng: np.random.Generator) -> list[Child]:
         """The PCA view, any `given` ones, and then the clearest unlike views of whatever is there."""
