@@ -54,11 +54,11 @@ def suggested_names(table: Table, partitioning: Partitioning) -> dict[str, str]:
         _known[table] = _traits_of(table)
     traits, texts = _known[table], texts_of(table, partitioning)
     codes = partitioning.codes(traits.rows)
-    options = {}
+    options, has_embedding = {}, any(variable.embedding for variable in table.drawn)
     for code, name in enumerate(partitioning.names):
         if not partitioning.is_named(name):
             score, words, needed = _best_traits(traits, codes == code, (codes != code) & (codes >= 0))
-            if name in texts and texts[name].words and texts[name].strength >= score / 2:
+            if name in texts and texts[name].words and (has_embedding or texts[name].strength >= score / 2):
                 words, needed = list(texts[name].words), 2
             options[name] = ([_harmless(word) for word in words], needed)
     options = {name: option for name, option in options.items() if option[0]}
@@ -71,15 +71,16 @@ def _harmless(words: str) -> str:
 
 
 def _unique(options: dict[str, tuple[list[str], int]], taken: set[str]) -> dict[str, str]:
-    """Each name has the words that it needs and has room for, more if another would be the same, and then a number."""
+    """Each name has the words that it needs and has room for, more if they fit another too, and then a number."""
     lengths = {}
     for name, (words, needed) in options.items():
         fitting = (length for length in range(needed, 1, -1) if cell_len(", ".join(words[:length])) <= WIDTH)
         lengths[name] = next(fitting, 1)
     for _ in range(_MOST_TRAITS):
         said = {name: frozenset(words[: lengths[name]]) for name, (words, _) in options.items()}
-        uses = Counter(said.values())
-        lengths = {name: min(length + (uses[said[name]] > 1), _MOST_TRAITS) for name, length in lengths.items()}
+        for name in options:
+            if any(said[name] <= words for other, words in said.items() if other != name):
+                lengths[name] = min(lengths[name] + 1, _MOST_TRAITS)
     names = {}
     for name, (words, _) in options.items():
         new = ", ".join(words[: lengths[name]])

@@ -38,18 +38,20 @@ class Overview:
 
 
 def overview_of(rankings: Rankings, most: int, high: bool = False, without: Collection[str] = ()) -> Overview:
-    """Each group in turn adds the best variable that is not there yet, up to `most`."""
+    """Each group in turn adds the best variable that is not there yet and repeats no other, up to `most`."""
     groups = [rankings[name] for name in rankings.names]
-    wanted = [islice(_topics(ranking.only_high() if high else ranking, without), most) for ranking in groups]
+    wanted = [islice(_topics(ranking.only_high() if high else ranking, without), 2 * most) for ranking in groups]
     chosen: dict[Topic, int] = {}  # With the place of the group that chose it.
+    columns: dict[Topic, tuple[Cell, ...]] = {}
     for turn in zip_longest(*wanted):
         for place, topic in enumerate(turn):
-            if topic and len(chosen) < most:
+            if topic and topic not in chosen and len(chosen) < most:
+                column = tuple(_cell(topic, ranking.by_name.get(topic.name)) for ranking in groups)
                 is_new = all(other.name != topic.name for other in chosen)
-                if is_new or _cell(topic, groups[place].by_name[topic.name]).strength >= _ANOTHER_LEVEL:
-                    chosen.setdefault(topic, place)
+                if (is_new or column[place].strength >= _ANOTHER_LEVEL) and column not in columns.values():
+                    chosen[topic], columns[topic] = place, column
     topics = sorted(chosen, key=chosen.__getitem__)  # So that each group's own run down a diagonal.
-    cells = {r.partition: [_cell(topic, r.by_name.get(topic.name)) for topic in topics] for r in groups}
+    cells = {name: [columns[topic][place] for topic in topics] for place, name in enumerate(rankings.names)}
     return Overview(topics, cells)
 
 

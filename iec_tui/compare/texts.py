@@ -26,9 +26,9 @@ _WORD = re.compile(
     r"(?=([\u3040-\u9fff]{2}))|([^\W\d_\u3040-\u9fff](?:[^\W_\u3040-\u9fff]|['’\u0300-\u036f\u0900-\u0dff])*)"
 )
 _FILLERS = frozenset(
-    """a about after all also am an and any are as at be because been being but by can can't could did didn't do does
+    """a about after all also am an and another any are as at be because been being but by can can't could did didn't do does
     doesn't don't for from get got had has hasn't have haven't he hello her here hi him his how i i'd i'm i've if in
-    into is isn't it it's its just like me my need no not of on or our please she should so some that the their them
+    into is isn't it it's its just like many me much my need no not of on or our please she should so some that the their them
     then there these they this those to us very want was wasn't we were what what's when where which who why will with
     won't would you your""".split()  # noqa: SIM905
 )
@@ -147,7 +147,7 @@ def _distinct(hits: dict[str, int]) -> tuple[str, ...]:
 
 
 def _stem(word: str) -> str:
-    return re.sub(r"(?<=...)(ing|ed|es|e|s)$", "", word)
+    return re.sub(r"(?<=...)(ication|ation|ies|ied|ing|ed|es|e|s|y)$", "", word)
 
 
 def _closest(texts: Sequence[str], closeness: Floats, inside: Mask) -> tuple[str, ...]:

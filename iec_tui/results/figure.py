@@ -14,7 +14,7 @@ from iec_tui.display import counted, printable, shorten
 from iec_tui.errors import missing_extra
 from iec_tui.plot.scatter import Scatter
 from iec_tui.results.findings import is_slice
-from iec_tui.results.raster import MOST_NAMED, Raster, label_places, leader, raster_of
+from iec_tui.results.raster import Raster, label_texts, labels_for, raster_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,7 +24,7 @@ _INCHES = (6.0, 5.2)  # Without the legend, which widens the figure.
 _MARKED_ROWS = 30_000  # Up to here each row is a marker; beyond, pixels are shaded by their count.
 _COARSENESS = ((3_000_000, 1), (500_000, 2), (_MARKED_ROWS, 3), (0, 1))  # Rows beyond which pixels are so much larger.
 _LEGEND_ROWS = 26
-_LABEL_POINTS = 7
+_LABEL_POINTS, _BADGE_POINTS = 7, 13
 _TERMS = 4
 _FONT = "DejaVu Sans"  # It comes with matplotlib.
 
@@ -56,7 +56,9 @@ def write_figure(table: Table, scatter: Scatter, kind: str, file: BinaryIO) -> N
         plot.spines[["top", "right"] if axes else ["top", "right", "left", "bottom"]].set_visible(False)
         caption = textwrap.fill(printable(raster.caption), 110)
         plot.set_title(textwrap.fill(title, 70), loc="left", fontweight="bold", pad=20 + 9 * caption.count("\n"))
-        plot.annotate(caption, (0, 1), (0, 6), "axes fraction", "offset points", color="dimgrey", fontsize=7.5)
+        plot.annotate(
+            caption, (0, 1), (0, 6), "axes fraction", "offset points", va="bottom", color="dimgrey", fontsize=7.5
+        )
         _draw_marks(plot, raster)
         _draw_legend(plot, raster)
         figure.savefig(file, format=kind, dpi=300, bbox_inches="tight", pad_inches=0.15)
@@ -92,21 +94,25 @@ def _draw_rows(plot: "Axes", raster: Raster, n_rows: int, is_grouped: bool) -> N
 
 
 def _draw_marks(plot: "Axes", raster: Raster) -> None:
-    """Each group's number and name beside it, or only its number if there are many."""
+    """Each group's number on it, and its name beside that."""
     from matplotlib.patheffects import withStroke
 
     marks = [mark for mark in raster.marks if mark.middle]
-    short = shorten([mark.name for mark in marks], 36)
-    words = [f"{mark.number}  {short[mark.name]}" if len(marks) <= MOST_NAMED else str(mark.number) for mark in marks]
-    style = {"fontsize": _LABEL_POINTS, "ha": "center", "va": "center"}
-    halo = [withStroke(linewidth=2.5, foreground="white")]
-    labels = [plot.text(0, 0, text, path_effects=halo, **style) for text in words]  # type: ignore[arg-type]
-    sizes = np.array([label.get_window_extent().size / plot.get_window_extent().size + 0.012 for label in labels])
-    anchors = np.array([mark.middle for mark in marks])
-    for label, anchor, size, place in zip(labels, anchors, sizes, label_places(raster, anchors, sizes)):
-        label.set_position((place[0], 1 - place[1]))
-        x, y = leader(anchor, place, size)
-        plot.plot([anchor[0], x], [1 - anchor[1], 1 - y], color="#333333", linewidth=0.4, scalex=False, scaley=False)
+    halo, frame = [withStroke(linewidth=2.5, foreground="white")], plot.get_window_extent().size
+    names = [
+        plot.text(0, 0, text, size=_LABEL_POINTS, ha="center", va="center", path_effects=halo)
+        for text in label_texts(marks)
+    ]
+    sizes = np.array([1.1 * name.get_window_extent().size / frame for name in names]).reshape(-1, 2)
+    anchors = np.array([mark.middle for mark in marks]).reshape(-1, 2)
+    labels = labels_for(raster, anchors, _BADGE_POINTS / 72 / np.array(_INCHES), sizes)
+    for mark, name, label in zip(marks, names, labels):
+        badge, middle, leader = ((x, 1 - y) for x, y in label)
+        name.set_position(middle)
+        if name.get_text():
+            plot.plot(*zip(badge, leader), color="#333333", linewidth=0.4)
+        plot.plot(*badge, "o", color=mark.colour, markersize=_BADGE_POINTS - 2, markeredgecolor="white")
+        plot.text(*badge, str(mark.number), size=6, color="white", weight="bold", ha="center", va="center_baseline")
 
 
 def _draw_legend(plot: "Axes", raster: Raster) -> None:

@@ -10,16 +10,16 @@ from rich.cells import cell_len
 
 from iec_tui.arrays import Ints
 from iec_tui.compare.differences import Difference, LevelDifference, LevelShare
-from iec_tui.display import counted, percent, printable, shorten
+from iec_tui.display import counted, percent, printable
 from iec_tui.plot.tables import details, ends_of, heading, medians_of
 from iec_tui.plot.thumbnails import resized
-from iec_tui.results.raster import MOST_NAMED, Mark, Raster, label_places, leader
+from iec_tui.results.raster import Mark, Raster, label_texts, labels_for
 
 PICTURE = (480, 300)  # In pixels of the raster, which are the units of the drawing.
 _BARS = 48
 _LEVELS = 3  # In a thumbnail.
 _SHADES = 4
-_LETTER, _LINE, _BADGE = 3.5, 11.0, 13.0  # A label's width for each letter, its height, and the room for its number.
+_LETTER, _LINE, _BADGE = 3.6, 8.5, 11.0  # A name's width for each letter, its height, and the room for a number.
 
 
 def rendered(template: str, **values: Any) -> str:
@@ -33,7 +33,6 @@ def _environment() -> Environment:
         autoescape=True,
         undefined=StrictUndefined,
         finalize=lambda value: printable(value) if type(value) is str else value,
-        trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
@@ -76,20 +75,15 @@ def _dots(raster: Raster) -> list[tuple[str, str, float]]:
 class _Label:
     mark: Mark
     text: str
-    x: float  # Of the middle of its number.
-    y: float
-    leader: str  # An SVG path to its group.
+    badge: list[float]
+    name: list[float]
+    leader: list[float]
 
 
 def _labels(raster: Raster) -> list[_Label]:
     marks = [mark for mark in raster.marks if mark.middle]
-    short = shorten([mark.name for mark in marks], 40)
-    is_told = [len(marks) <= MOST_NAMED and mark.name != f"group {mark.number}" for mark in marks]
-    texts = [short[mark.name] if told else "" for mark, told in zip(marks, is_told)]
-    sizes = np.array([(_BADGE + _LETTER * cell_len(text), _LINE) for text in texts]).reshape(-1, 2)
+    texts = label_texts(marks)
+    sizes = np.array([(_LETTER * cell_len(text), _LINE) for text in texts]).reshape(-1, 2) / PICTURE
     anchors = np.array([mark.middle for mark in marks]).reshape(-1, 2)
-    places, labels = label_places(raster, anchors, sizes / PICTURE) * PICTURE, []
-    for mark, text, anchor, place, size in zip(marks, texts, anchors * PICTURE, places, sizes):
-        line = "M{:.1f} {:.1f}L{:.1f} {:.1f}".format(*anchor, *leader(anchor, place, size))
-        labels.append(_Label(mark, text, round(place[0] - size[0] / 2 + _LINE / 2, 1), round(place[1], 1), line))
-    return labels
+    places = np.array(labels_for(raster, anchors, np.divide(_BADGE, PICTURE), sizes)).reshape(-1, 3, 2) * PICTURE
+    return [_Label(mark, text, *points) for mark, text, points in zip(marks, texts, places.round(1).tolist())]

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
-from iec_tui.arrays import Floats, Ints
+from iec_tui.arrays import Floats, Ints, Mask
 from iec_tui.data.table import Table
-from iec_tui.display import counted, joined
+from iec_tui.display import counted, joined, shorten
+from iec_tui.partitions.cutting import placeholder
 from iec_tui.plot import axes
 from iec_tui.plot.counting import CountDots, in_view
 from iec_tui.plot.inks import N_SHADES, Inks, hex_of
@@ -17,10 +19,14 @@ from iec_tui.plot.scatter import Scatter, middles
 from iec_tui.projection import Projection, Window
 from iec_tui.view import View
 
-MOST_NAMED = 24  # Groups whose names are written on a picture. Beyond that, only their numbers are.
+_MOST_NAMED = 24  # Groups whose names are written on a picture. Beyond that, only their numbers are.
+_LABEL_WIDTH = 44
 _TICKS = 8
 _INK_CELLS = 100  # Across and down, for finding empty ground.
-_OVERLAP, _DISTANCE = 40.0, 6.0  # What these cost a name's place, against 1 for a place full of rows.
+_REACH = 0.3  # Of the width: the furthest that a label moves.
+# What a label's place costs for each box that it touches, for its gap from the anchor, and for being above or below it.
+# A place full of rows costs 1.
+_OVERLAP, _GAP, _ASKEW = 40.0, 14.0, 4.0
 
 
 @dataclass(frozen=True)
@@ -65,6 +71,7 @@ class Raster:
     def caption(self) -> str:
         """What a reader needs in order to read it."""
         rows = counted(int(self.layers.sum()), "row") + (f", and {self.off_view:,} off view" if self.off_view else "")
+        rows = f"A view of {rows}"
         if isinstance(self.view, Projection):
             return f"{rows}."
         weights = self.view.heaviest()
@@ -98,41 +105,46 @@ def _marks(table: Table, scatter: Scatter, window: Window) -> list[Mark]:
     ]
 
 
-def label_places(raster: Raster, anchors: Floats, sizes: Floats) -> Floats:
-    """The middle of each label: near its anchor, on empty ground, and clear of the others.
+def label_texts(marks: Sequence[Mark]) -> list[str]:
+    """What to write beside each number. Nothing where that would repeat it, or crowd the picture."""
+    short = shorten([mark.name for mark in marks], _LABEL_WIDTH)
+    is_crowded = len(marks) > _MOST_NAMED
+    return ["" if is_crowded or mark.name == placeholder(mark.number) else short[mark.name] for mark in marks]
 
-    All are (n, 2), as shares of the picture's width and height from the top left.
-    """
+
+class Label(NamedTuple):
+    """Points are shares of the picture's width from the left, and of its height from the top."""
+
+    badge: Floats  # Where the group's number goes: at its middle, or as near as the other numbers allow.
+    name: Floats  # The middle of its name.
+    leader: Floats  # The point of the name's box that is nearest to the badge.
+
+
+def labels_for(raster: Raster, anchors: Floats, badge: Floats, sizes: Floats) -> list[Label]:
+    """Places for a `badge` at each of the (n, 2) `anchors`, and for names of these `sizes` beside them."""
     down, across = np.nonzero(raster.strength)
-    shape = raster.strength.shape
-    ink = np.histogram2d(across, down, _INK_CELLS, ((0, shape[1]), (0, shape[0])))[0] > 0
-    totals = np.pad(ink.cumsum(axis=0).cumsum(axis=1), (1, 0))
-    steps = np.array(list(product(np.linspace(-0.3, 0.3, 41), repeat=2)))
-    places = np.array(anchors, float)
-    for sweep, label in product(range(2), range(len(anchors))):  # The second lets each give way to later ones.
-        half = np.minimum(sizes[label] / 2, 0.5)
-        options = np.clip(anchors[label] + steps, half, 1 - half)
-        (left, top), (right, bottom) = (
-            np.round((options + sign * half) * _INK_CELLS).astype(int).T for sign in (-1, 1)
-        )
+    height, width = raster.strength.shape
+    ink = np.histogram2d(across, down, _INK_CELLS, ((0, width), (0, height)))[0] > 0
+    badges, nothing = np.tile(badge, (len(anchors), 1)), np.empty((0, 2))
+    middles = _placed(anchors, badges, np.zeros_like(ink), nothing, nothing)
+    names = _placed(middles, sizes, ink, middles, badges)
+    return [*map(Label, middles, names, np.clip(middles, names - sizes / 2, names + sizes / 2))]
+
+
+def _placed(anchors: Floats, sizes: Floats, ink: Mask, fixed: Floats, fixed_sizes: Floats) -> Floats:
+    """The middle of each box: near its anchor, on empty ground, and clear of the others and of the `fixed` ones."""
+    totals, places = np.pad(ink.cumsum(axis=0).cumsum(axis=1), (1, 0)), np.array(anchors, float)
+    steps = np.array(list(product(np.linspace(-_REACH, _REACH, 101), np.linspace(-_REACH, _REACH, 61) / 2)))
+    for sweep, box in product(range(2), np.flatnonzero(sizes.all(axis=1))):  # In the second, each heeds later ones too.
+        half = np.minimum(sizes[box] / 2, 0.5)
+        options = np.clip(anchors[box] + steps, half, 1 - half)
+        (left, top), (right, bottom) = (np.round((options + way * half) * _INK_CELLS).astype(int).T for way in (-1, 1))
         covered = totals[right, bottom] - totals[left, bottom] - totals[right, top] + totals[left, top]
-        gap = np.hypot(*np.maximum(abs(options - anchors[label]) - half, 0).T)
-        cost = covered / np.maximum((right - left) * (bottom - top), 1) + _DISTANCE * gap
-        cost += 0.5 * np.hypot(*(options - anchors[label]).T)
-        others = [other for other in range(len(anchors)) if other != label]
-        placed = others if sweep else others[:label]
-        cost += _OVERLAP * _overlaps(options, half, places[placed], sizes[placed] / 2)
-        cost += _OVERLAP / 20 * _overlaps(options, half, anchors[others], np.full((len(others), 2), half[1]))
-        places[label] = options[cost.argmin()]
+        offsets = abs(options - anchors[box])
+        cost = covered / np.maximum((right - left) * (bottom - top), 1)
+        cost += _GAP * np.hypot(*np.maximum(offsets - half, 0).T) + _ASKEW * offsets[:, 1] + offsets[:, 0] / 10
+        others = [other for other in range(len(anchors) if sweep else box) if other != box and sizes[other].all()]
+        middles, halves = np.vstack([fixed, places[others]]), np.vstack([fixed_sizes, sizes[others]]) / 2
+        cost += _OVERLAP * (abs(options[:, None] - middles) < half + halves).all(axis=2).sum(axis=1)
+        places[box] = options[cost.argmin()]
     return places
-
-
-def _overlaps(options: Floats, half: Floats, middles: Floats, halves: Floats) -> Ints:
-    """How many of the other boxes a box would touch at each of `options`."""
-    return (abs(options[:, None] - middles) < half + halves).all(axis=2).sum(axis=1)
-
-
-def leader(anchor: Sequence[float], place: Sequence[float], size: Sequence[float]) -> tuple[float, float]:
-    """The point of a label's box that is nearest to its anchor."""
-    x, y = np.clip(anchor, np.subtract(place, np.divide(size, 2)), np.add(place, np.divide(size, 2))).tolist()
-    return x, y

@@ -1,11 +1,14 @@
 """One self-contained web page for a colleague."""
 
+import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from rich.cells import cell_len
+
 from iec_tui.compare.differences import Difference, NumberDifference
-from iec_tui.compare.overview import overview_of
+from iec_tui.compare.overview import Overview, overview_of
 from iec_tui.compare.summaries import MOST_SUMMARISED, Summary
 from iec_tui.compare.texts import Texts
 from iec_tui.compare.timing import time_of, when
@@ -22,7 +25,8 @@ from iec_tui.results.findings import Periods, clarity_word, odd_rows, opening
 from iec_tui.results.model import Model
 from iec_tui.results.raster import raster_of
 
-_OVERVIEW_VARIABLES = 12
+_OVERVIEW_VARIABLES = 20
+_PAGE_LETTERS, _NAME_LETTERS = 126, 34  # About how many fit across the page beside the sizes, and of a group's name.
 _GROUP_VARIABLES, _PAIR_VARIABLES = 6, 12  # In each group's ranking, and in the one ranking of two groups.
 _ODD_ROWS = 50
 
@@ -37,6 +41,7 @@ class _Group:
     clarity: str
     differences: tuple[Difference, ...]  # The best of those beyond chance.
     more: int  # The rest of them.
+    is_mirror: bool  # Of two groups, the one whose ranking would only be the other's reversed.
     texts: Texts | None
     when: str
     time: NumberDifference | None
@@ -69,7 +74,7 @@ def report_of(
         whereabouts=snapshot.whereabouts,
         groups=_groups(description, names),
         n_groups=len(description.names),
-        overview=overview_of(rankings, _OVERVIEW_VARIABLES, high, without) if names else None,
+        overview=_overview(description, without) if names else None,
         outcome=description.outcome,
         high=high,
         is_fitted=partitioning.is_fitted,
@@ -95,12 +100,28 @@ def _picture(description: Description, scatter: Scatter | None) -> Scatter | Non
     return scatter and Scatter.coloured(scatter.projection, partitioning if description.names else None, scatter.window)
 
 
+def _overview(description: Description, without: Sequence[str]) -> Overview:
+    """With as many variables as the page has room for."""
+    room = _PAGE_LETTERS - min(max(map(cell_len, description.names)), _NAME_LETTERS)
+    room -= (8 if description.outcome else 0) + (8 if description.partitioning.tree else 0)
+    room -= _PAGE_LETTERS // 2 if description.texts else 0
+    for most in range(_OVERVIEW_VARIABLES, 0, -1):
+        overview = overview_of(description.rankings, most, description.high, without)
+        columns = zip(overview.titles, zip(*overview.cells.values()))
+        pieces = ([*re.split("[-_ ]", title), *(cell.text for cell in cells)] for title, cells in columns)
+        if sum(max(map(cell_len, column)) + 2 for column in pieces) <= room:
+            break
+    return overview
+
+
 def _groups(description: Description, names: Sequence[str]) -> list[_Group]:
     partitioning, colours, rules = description.partitioning, description.colours(Inks()), description.summaries(names)
     most, groups = _PAIR_VARIABLES if len(names) == 2 else _GROUP_VARIABLES, []
+    is_periods, mirror = isinstance(partitioning.rule, Periods), None
+    if len(names) == 2 and not description.high:
+        mirror = names[0] if is_periods else max(names, key=lambda name: description.rankings[name].sizes[0])
     for name in names:
         ranking, whole = description.ranking(name), description.rankings[name]
-        is_timed = not isinstance(partitioning.rule, Periods)
         group = _Group(
             name=name,
             number=partitioning.number(name),
@@ -109,9 +130,10 @@ def _groups(description: Description, names: Sequence[str]) -> list[_Group]:
             share=ranking.sizes[0] / description.rankings.table.n_rows,
             clarity=clarity_word(partitioning, name),
             differences=ranking.real[:most],
+            is_mirror=name == mirror,
             more=max(len(ranking.real) - most, 0),
             texts=description.texts.get(name),
-            when=when(whole) if is_timed else "",
+            when="" if is_periods else when(whole),
             time=time_of(whole),
             rule=rules.get(name),
         )
