@@ -11,6 +11,8 @@ from rich.cells import cell_len, chop_cells, set_cell_size
 # Control characters, the marks that reorder a line, and the stand-ins for undecodable bytes in a path.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _EPOCH = datetime(1970, 1, 1)
+_BAR_WIDTH = 10
+_TIME_UNITS = ((3600, "h"), (60, "min"), (1, "s"))
 
 
 def printable(text: str) -> str:
@@ -138,6 +140,11 @@ def wrapped(text: str, width: int) -> list[str]:
     return lines
 
 
-def progress_bar(task: str, share: float, width: int = 10) -> str:
-    done = int(share * width)
-    return f"{task} {'█' * done}{'░' * (width - done)} {share:.0%}"
+def progress_bar(task: str, share: float, seconds: float | None = None) -> str:
+    """With the `seconds` that are left, if they are known."""
+    done = int(share * _BAR_WIDTH)
+    bar = f"{task} {'█' * done}{'░' * (_BAR_WIDTH - done)} {share:.0%}"
+    if seconds is None:
+        return bar
+    size, unit = next((size, unit) for size, unit in _TIME_UNITS if seconds >= 1.5 * size or size == 1)
+    return f"{bar}, {max(round(seconds / size), 1)} {unit} left"

@@ -11,20 +11,23 @@ from iec_tui.display import brief, percent
 
 _LEAST_TELLING = 0.1  # A smaller distance earns no column and no colour, however many rows make it certain.
 _ANOTHER_LEVEL = 0.35  # The excess that earns a second level of one category a column too.
+_FEW_LEVELS = 4  # With more, a column for each would be mostly zeros.
 
 
 class Cell(NamedTuple):
     text: str  # The group's median, or its share of a level.
     strength: float  # From -1, for lower than every other row, to 1. It is 0 where chance could explain it.
+    level: str = ""  # Which level the share is of, if the column's title does not say.
 
 
 class Topic(NamedTuple):
-    """What a column of the overview is about: a variable, one of its levels, or its gaps."""
+    """What a column of the overview is about: a variable, its gaps, or its levels."""
 
     title: str
     name: str
     level: str | None = None
     is_gaps: bool = False
+    is_any_level: bool = False  # Each group shows its own commonest.
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,8 @@ def _topics(ranking: Ranking, without: Collection[str]) -> Iterator[Topic]:
             yield Topic(f"{name} missing", name, is_gaps=True)
         elif difference.distance < _LEAST_TELLING and difference is not ranking.real[0]:
             continue
+        elif isinstance(difference, LevelDifference) and len(difference.names) > _FEW_LEVELS:
+            yield Topic(name, name, is_any_level=True)
         elif isinstance(difference, LevelDifference):
             is_pair = len(difference.names) == 2
             level = (difference.marked or (difference.levels[-1] if is_pair else difference.most_telling)).level
@@ -81,6 +86,9 @@ def _cell(topic: Topic, difference: Difference | None) -> Cell:
         return Cell(percent(own), own - others if evidence.gaps_differ else 0)
     if not difference.observed[0]:
         return Cell("", 0)
+    if topic.is_any_level:
+        level = max(difference.levels, key=lambda level: level.share)
+        return Cell(percent(level.share), max(level.excess, 0) if evidence.values_differ else 0, level.level)
     if topic.level is not None:
         level = next((level for level in difference.levels if level.level == topic.level), LevelShare("", 0, 0))
         text, strength = percent(level.share), level.excess

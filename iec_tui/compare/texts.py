@@ -26,11 +26,11 @@ _WORD = re.compile(
     r"(?=([\u3040-\u9fff]{2}))|([^\W\d_\u3040-\u9fff](?:[^\W_\u3040-\u9fff]|['’\u0300-\u036f\u0900-\u0dff])*)"
 )
 _FILLERS = frozenset(
-    """a about after all also am an and another any are as at be because been being but by can can't could did didn't do does
-    doesn't don't for from get got had has hasn't have haven't he hello her here hi him his how i i'd i'm i've if in
-    into is isn't it it's its just like many me much my need no not of on or our please she should so some that the their them
-    then there these they this those to us very want was wasn't we were what what's when where which who why will with
-    won't would you your""".split()  # noqa: SIM905
+    """a about after all also am an and another any are as at be because been being but by can can't could did
+    didn't do does doesn't don't for from get got had has hasn't have haven't he hello her here hi him his how i
+    i'd i'm i've if in into is isn't it it's its just like many me much my need no not of on or our please she
+    should so some that the their them then there these they this those to us very want was wasn't we were what
+    what's when where which who why will with won't would you your""".split()  # noqa: SIM905
 )
 _PARTICLES = frozenset({"up", "out", "off", "down"})  # Say nothing alone, but end a phrase such as "top up".
 
@@ -120,8 +120,9 @@ def _texts(corpus: _Corpus, codes: Codes, code: int, directions: Floats | None) 
     inside, outside = codes == code, (codes != code) & (codes >= 0)
     hits, other_hits = (np.bincount(places[side[rows]], minlength=len(terms)) for side in (inside, outside))
     own, others = int(inside.sum()), max(int(outside.sum()), 1)
-    # Each term's part in the Kullback-Leibler divergence: common here, and rare elsewhere.
-    scores = hits / own * np.log((hits + 0.5) / own / ((other_hits + 0.5) / others))
+    # Common here and rare elsewhere. Without the power, words that half of the table uses would lead.
+    rarity = np.maximum(np.log((hits + 0.5) / own / ((other_hits + 0.5) / others)), 0)
+    scores = hits / own * rarity**1.5
     best = np.argsort(-scores, kind="stable")[: 5 * _MOST_WORDS]
     p = share_p_values(hits[best], other_hits[best], own, others)
     best = best[(scores[best] > 0) & (p <= FALSE_ALARMS / max(np.count_nonzero(hits + other_hits > 1), 1))]
@@ -129,7 +130,7 @@ def _texts(corpus: _Corpus, codes: Codes, code: int, directions: Floats | None) 
     if directions is not None:
         closeness = directions[:, inside].mean(axis=1) @ directions
     else:
-        totals = np.bincount(rows, np.maximum(scores[places], 0), len(codes))
+        totals = np.bincount(rows, scores[places], len(codes))
         closeness = totals / np.sqrt(np.bincount(rows, minlength=len(codes)) + 1)
     strength = float(hits[best[0]] / own - other_hits[best[0]] / others) if len(best) else 0.0
     return Texts(corpus.column, words, _closest(corpus.texts, closeness, inside), strength)

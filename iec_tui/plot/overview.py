@@ -22,11 +22,12 @@ _MOST_VARIABLES = 16
 
 def cell_text(cell: Cell, inks: Inks) -> Text:
     """The arrow says the direction where colour cannot."""
+    text = f"{shorten([cell.level], _WIDEST)[cell.level]} {cell.text:>4}" if cell.level else cell.text
     if not cell.strength:
-        return Text(f"{cell.text} ", DIM, justify="right")
+        return Text(f"{text} ", DIM, justify="right")
     colours, arrow = (_HIGH, "↑") if cell.strength > 0 else (_LOW, "↓")
     style = Style(color=colours.get(inks.depth), bold=abs(cell.strength) >= _FAR)
-    return Text(cell.text + arrow, style, justify="right")
+    return Text(text + arrow, style, justify="right")
 
 
 def groups_table(

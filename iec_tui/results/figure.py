@@ -25,7 +25,6 @@ _MARKED_ROWS = 30_000  # Up to here each row is a marker; beyond, pixels are sha
 _COARSENESS = ((3_000_000, 1), (500_000, 2), (_MARKED_ROWS, 3), (0, 1))  # Rows beyond which pixels are so much larger.
 _LEGEND_ROWS = 26
 _LABEL_POINTS, _BADGE_POINTS = 7, 13
-_TERMS = 4
 _FONT = "DejaVu Sans"  # It comes with matplotlib.
 
 
@@ -38,7 +37,7 @@ def write_figure(table: Table, scatter: Scatter, kind: str, file: BinaryIO) -> N
 
     coarseness = next(factor for rows, factor in _COARSENESS if table.n_rows > rows)
     raster = raster_of(table, scatter, _PIXELS[0] // coarseness, _PIXELS[1] // coarseness)
-    title, axes = printable(_title(table, scatter)), raster.axes(_TERMS)
+    title, axes = printable(_title(table, scatter)), raster.axes()
     fonts, lacking = _fonts_for([title, raster.caption, *(a.title for a in axes), *(m.name for m in raster.marks)])
     if lacking and kind != "svg":
         current_watch().note(_lacking_note(lacking))
@@ -52,7 +51,7 @@ def write_figure(table: Table, scatter: Scatter, kind: str, file: BinaryIO) -> N
         _draw_rows(plot, raster, table.n_rows, is_grouped=scatter.colouring is not None)
         for axis, ruler in zip(axes, (plot.xaxis, plot.yaxis)):
             ruler.set_ticks([share for share, _ in axis.ticks], [label for _, label in axis.ticks])
-            ruler.set_label_text(textwrap.fill(printable(axis.title), 70), fontsize=8)
+            ruler.set_label_text(textwrap.fill(printable(axis.title), 80), fontsize=8)
         plot.spines[["top", "right"] if axes else ["top", "right", "left", "bottom"]].set_visible(False)
         caption = textwrap.fill(printable(raster.caption), 110)
         plot.set_title(textwrap.fill(title, 70), loc="left", fontweight="bold", pad=20 + 9 * caption.count("\n"))

@@ -128,8 +128,8 @@ def _contrasts(rankings: Rankings, texts: Mapping[str, Texts], high: bool, witho
     subject = f"“{example.partition}”, with {share} of the rows,"
     subject = subject if is_pair else f"The largest, {subject}"
     if (told := texts.get(example.partition)) and told.words and told.typical:
-        named = f"The words that mark each come from the column {told.column}."
-        return [*said, named, f"{subject} has texts such as “{told.typical[0]}”"]
+        example_text = f"{subject} has rows such as “{told.typical[0]}”"
+        return [*said, f"Their words, in the column “{told.column}”, say what each is about.", example_text]
     if traits := _telling(example, without, _MOST_SAID):
         return [*said, f"{subject} has {joined([*map(_trait, traits)])}."]
     if any(ranking.real for ranking in groups):

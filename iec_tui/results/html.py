@@ -57,6 +57,7 @@ def _levels(difference: Difference) -> list[LevelShare] | None:
     if difference.marked:
         return [difference.marked]
     most = sorted(difference.levels, key=lambda level: -abs(level.excess))[:_LEVELS]
+    most = [level for level in most if len(difference.levels) <= _LEVELS or abs(level.excess) > abs(most[0].excess) / 5]
     return [level for level in difference.levels if level in most]
 
 

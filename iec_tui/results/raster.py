@@ -6,10 +6,11 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from rich.cells import cell_len
 
 from iec_tui.arrays import Floats, Ints, Mask
 from iec_tui.data.table import Table
-from iec_tui.display import counted, joined, shorten
+from iec_tui.display import counted, joined, listed, shorten
 from iec_tui.partitions.cutting import placeholder
 from iec_tui.plot import axes
 from iec_tui.plot.counting import CountDots, in_view
@@ -21,7 +22,7 @@ from iec_tui.view import View
 
 _MOST_NAMED = 24  # Groups whose names are written on a picture. Beyond that, only their numbers are.
 _LABEL_WIDTH = 44
-_TICKS = 8
+_TICKS, _TERMS, _TITLE_WIDTH = 8, 3, 72  # Of an axis.
 _INK_CELLS = 100  # Across and down, for finding empty ground.
 _REACH = 0.3  # Of the width: the furthest that a label moves.
 # What a label's place costs for each box that it touches, for its gap from the anchor, and for being above or below it.
@@ -56,15 +57,15 @@ class Raster:
     layers: Ints  # The counts of each colour, if the rows are coloured by group.
     marks: list[Mark]
 
-    def axes(self, terms: int) -> list[Axis]:
-        """Across and up, with formulas of at most `terms`. A map has none, since only nearness means anything on it."""
+    def axes(self) -> list[Axis]:
+        """Across and up. A map has none, since only nearness means anything on it."""
         if not isinstance(self.view, Projection):
             return []
         window, found = self.window, []
         for axis, (low, high) in enumerate(((window.left, window.right), (window.bottom, window.top))):
             ticks = axes.ticks(self.view, axis, low, high, _TICKS)
             shares = [((place - low) / (high - low), label) for place, label in ticks]
-            found.append(Axis(axes.title(self.view, axis, terms), shares))
+            found.append(Axis(_axis_title(self.view, axis), shares))
         return found
 
     @property
@@ -77,6 +78,15 @@ class Raster:
         weights = self.view.heaviest()
         by = joined(list(weights)) if len(weights) <= 4 else counted(len(weights), "variable")
         return f"{rows}. On this map, rows that are alike in {by} lie close. Its directions and long gaps mean nothing."
+
+
+def _axis_title(plane: Projection, axis: int) -> str:
+    """Its formula, unless that is too long to read."""
+    if cell_len(formula := axes.title(plane, axis, _TERMS + 1)) <= _TITLE_WIDTH and not formula.endswith(" more"):
+        return formula
+    weights = plane.space.by_variable(abs(plane.axes[axis]))
+    names = [*shorten([name for name, weight in weights.items() if weight], _TITLE_WIDTH // 4).values()]
+    return f"a weighted sum of {joined(names) if len(names) <= _TERMS else listed(names, _TERMS)}"
 
 
 def raster_of(table: Table, scatter: Scatter, width: int, height: int) -> Raster:

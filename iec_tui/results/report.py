@@ -108,7 +108,7 @@ def _overview(description: Description, without: Sequence[str]) -> Overview:
     for most in range(_OVERVIEW_VARIABLES, 0, -1):
         overview = overview_of(description.rankings, most, description.high, without)
         columns = zip(overview.titles, zip(*overview.cells.values()))
-        pieces = ([*re.split("[-_ ]", title), *(cell.text for cell in cells)] for title, cells in columns)
+        pieces = ([*re.split("[-_ ]", title), *(cell.level + cell.text for cell in cells)] for title, cells in columns)
         if sum(max(map(cell_len, column)) + 2 for column in pieces) <= room:
             break
     return overview
