@@ -6,20 +6,24 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from iec_tui.data.asking import as_list, choices_of, inputs_of, origin_of, reading_of
+from iec_tui.data.asking import choices_of, inputs_of, origin_of, reading_of
 from iec_tui.data.demos import LABELS, demo_input
 from iec_tui.data.load import read_table
 from iec_tui.data.table import Table
 from iec_tui.errors import IecError, unknown
 from iec_tui.evolution.breeding import POPULATION
-from iec_tui.exploration import saving, shelf
+from iec_tui.exploration import saving
+from iec_tui.exploration.division import Divided, Division, divide
 from iec_tui.exploration.exploration import Exploration
 from iec_tui.exploration.opening import Request
-from iec_tui.files import user_path
-from iec_tui.partitions import making
+from iec_tui.exploration.resuming import merged
+from iec_tui.exploration.save_files import SaveFile, load_saved
+from iec_tui.exploration.state import Views
+from iec_tui.files import PRIVATE, user_path
 from iec_tui.partitions.partitioning import Partition, Partitioning
 from iec_tui.results import export as exporting
 from iec_tui.results.description import Description, description_of
+from iec_tui.results.output import output
 
 __all__ = ["Exploration", "Partition", "apply", "describe", "explore", "export", "load", "partition", "reopen", "save"]
 
@@ -39,12 +43,13 @@ def load(
     cache: bool = True,
     **reading: Any,
 ) -> Table:
-    """Read a path, several paths, a pandas or polars frame, an array, or a `demo`.
+    """Read a path, several paths, a folder, a database, a pandas or polars frame, an array, or a `demo`.
 
-    `reading` takes the command line's overrides: delimiter, header, decimal, dates, encoding, sheet and missing.
+    `reading` takes the command line's overrides: delimiter, header, decimal, dates, encoding, sheet, missing,
+    table, query and keep_totals.
     """
     if isinstance(source, Table):
-        return source.choosing(shelf.merged(source.choices, choices_of(label, columns, exclude, kinds)))
+        return source.choosing(merged(source.choices, choices_of(label, columns, exclude, kinds)))
     if (source is None) == (demo is None):
         raise IecError("There must be one thing to load", "Give a source or a demo")
     for name in reading.keys() - inspect.signature(reading_of).parameters:
@@ -55,24 +60,23 @@ def load(
 
 
 def partition(
-    table: Table | Any,
+    table: Table | Exploration | Any,
     label: str | None = None,
     *,
     where: str | Sequence[str] | None = None,
     quantiles: tuple[str, int] | None = None,
     cuts: tuple[str, object] | None = None,
+    groups: int | None = None,
+    periods: str | None = None,
+    odd: bool = False,
 ) -> Partitioning:
-    """Divide the rows by one of: a column, conditions, quantiles of a variable, or cuts in it or in "row"."""
-    if sum(way is not None for way in (label, where, quantiles, cuts)) > 1:
-        raise IecError("The rows can be divided in only one way at a time", "Give one of them")
-    table = _table_of(table)
-    if where is not None:
-        return making.by_conditions(table, [where] if isinstance(where, str) else where)
-    if quantiles is not None:
-        return making.by_quantiles(table, *quantiles)
-    if cuts is not None:
-        return making.by_cuts(table, cuts[0], [*map(str, as_list(cuts[1]))])
-    return making.by_label(table, None if label is None else str(label))
+    """Divide the rows in one way.
+
+    That is by a column, conditions, quantiles of a variable, cuts in it or in "row", a number of groups to find, the
+    periods of a time column or of "row", or oddness. With none, it is as an exploration's Tab would show, or else by
+    the table's label, or else into the groups of its first panel.
+    """
+    return _divided(table, Division(label, where, quantiles, cuts, groups, periods, odd)).partitioning
 
 
 def describe(
@@ -80,54 +84,66 @@ def describe(
     label: str | Partitioning | None = None,
     *,
     where: str | Sequence[str] | None = None,
+    groups: int | None = None,
+    periods: str | None = None,
+    odd: bool = False,
     partition: str | None = None,
     against: str | None = None,
+    outcome: str | None = None,
+    high: bool = False,
 ) -> Description:
-    """Rank the variables for each partition of a label, a partitioning or conditions.
-
-    With none of those, an exploration is described as Tab would describe it, and a table by its label.
-    """
-    if isinstance(table, Exploration):
-        label = table.snapshot.focused.partitioning if label is None and where is None else label
-    table = _table_of(table)
-    divided = label if isinstance(label, Partitioning) else _partition(table, label, where=where)
-    return description_of(table, divided, *(None if name is None else str(name) for name in (partition, against)))
+    """Rank the variables for each group. The rows are divided as by `partition`, or by a partitioning."""
+    divided = _divided(table, Division(label, where, groups=groups, periods=periods, odd=odd))
+    outcome, high = divided.emphasis(outcome, high)
+    sides = divided.group(partition), divided.group(against)
+    return description_of(divided.table, divided.partitioning, *sides, outcome=outcome, high=high)
 
 
-_partition = partition
-
-
-def _table_of(source: Any) -> Table:
-    return source.table if isinstance(source, Exploration) else source if isinstance(source, Table) else load(source)
-
-
-def explore(source: Any = None, *, seed: int = 0, paper: bool = False, **options: Any) -> Exploration:
+def explore(
+    source: Any = None, *, seed: int = 0, paper: bool = False, views: Views = "both", **options: Any
+) -> Exploration:
     """Open the app on an exploration, or on anything that `load` takes, and return the exploration on quitting."""
     from iec_tui.tui.launch import run_app, terminal
 
     with terminal():
-        run = source if isinstance(source, Exploration) else Exploration(load(source, **options), seed, paper)
+        is_running = isinstance(source, Exploration)
+        run = source if is_running else Exploration(load(source, **options), seed, paper, views=views)
         run_app(run)
     return run
 
 
 def export(
-    run: Exploration | Description,
+    run: Exploration | Description | Table | Any,
     path: PathLike,
     *,
+    label: str | Partitioning | None = None,
+    where: str | Sequence[str] | None = None,
+    groups: int | None = None,
+    periods: str | None = None,
+    odd: bool = False,
     panel: int | None = None,
     partition: str | None = None,
+    outcome: str | None = None,
+    high: bool = False,
     overwrite: bool = False,
 ) -> None:
-    """Write the rows, model, figure, report or rankings of a panel, by default the focused one, or a description."""
+    """Write rows, a model, a figure, a report or rankings, as the name of `path` says. Rows divide as in `describe`."""
+    target = user_path(path)
     if isinstance(run, Description):
-        exporting.export_ranking(run, user_path(path), overwrite)
-    elif not isinstance(run, Exploration):
-        raise IecError(f"A {type(run).__name__} has no results to export", "Give an Exploration, or a description")
-    elif panel is not None and panel not in range(POPULATION):
+        exporting.export_ranking(run, target, overwrite)
+        return
+    if panel is not None and panel not in range(POPULATION):
         raise IecError(f"There is no panel {panel}", f"Give 0 to {POPULATION - 1}")
-    else:
-        exporting.export(exporting.Subject.of_panel(run.snapshot, panel, partition), user_path(path), overwrite)
+    division = Division(label, where, groups=groups, periods=periods, odd=odd)
+    divided = _divided(run, division, panel, exporting.is_picture(target))
+    subject = exporting.Subject(divided, divided.group(partition), *divided.emphasis(outcome, high))
+    exporting.export(subject, target, overwrite)
+
+
+def _divided(source: Any, division: Division, place: int | None = None, needs_panel: bool = False) -> Divided:
+    if isinstance(source, Exploration):
+        return divide(source.table, division, source.snapshot, place=place)
+    return divide(source if isinstance(source, Table) else load(source), division, place=place, needs_panel=needs_panel)
 
 
 def apply(model: PathLike, source: Any, path: PathLike, *, overwrite: bool = False, **reading: Any) -> None:
@@ -139,21 +155,21 @@ def apply(model: PathLike, source: Any, path: PathLike, *, overwrite: bool = Fal
 def save(run: Exploration, path: PathLike | None = None, *, overwrite: bool = False) -> Path:
     """Save to `path`, or else where the command line will find and resume it."""
     if path is not None:
-        with exporting.output(user_path(path), run.snapshot.whole, overwrite, 0o600) as file:
+        with output(user_path(path), run.snapshot.whole, overwrite, PRIVATE) as file:
             file.write(saving.encoded(run.snapshot))
         return user_path(path)
-    shelved = shelf.SaveFile(run.table.origin.inputs)
-    if not all(given.identity for given in shelved.inputs):
+    save_file = SaveFile(run.table.origin.inputs)
+    if not all(given.identity for given in save_file.inputs):
         raise IecError("A frame has no file to be saved under", "Give a path")
     try:
-        return shelved.write(run.snapshot)
+        return save_file.write(run.snapshot)
     finally:
-        shelved.release()
+        save_file.release()
 
 
 def reopen(path: PathLike, source: Any) -> Exploration:
     """A saved exploration, on a table or on anything that `load` takes."""
-    saved = saving.load(user_path(path))
+    saved = load_saved(user_path(path))
     origin = (
         source.origin if isinstance(source, Table) else origin_of(inputs_of(source), reading_of(), None, None, True)
     )

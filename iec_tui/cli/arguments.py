@@ -1,20 +1,14 @@
-"""The grammar of the command line."""
+"""The grammar of the command line. Each command is declared once, in `COMMANDS`."""
 
 import argparse
 import csv
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import NoReturn
 
 from iec_tui.errors import IecError
 
-COMMANDS = {
-    "info": "show how a file is read: its rows, columns and kinds",
-    "describe": "rank the variables that make each partition different",
-    "export": "write rows, a model, a figure or a report from the saved exploration",
-    "apply": "give new rows the coordinates and partitions of an exported model",
-    "saved": "list the explorations saved for a file",
-    "cache": "list or clear the copies of large tables",
-}
+DEMOS = ("digits", "paper", "iris", "wine", "penguins")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -30,67 +24,62 @@ class _Version(argparse.Action):
         parser.exit()
 
 
-def parse(words: Sequence[str]) -> argparse.Namespace:
-    """Without a command's name in front, the words ask to explore."""
-    command = words[0] if words and words[0] in COMMANDS else "explore"
-    options = _parser(command).parse_intermixed_args(words[command != "explore" :])
-    options.command = command
-    return options
+Options = Callable[[_Parser], object]
 
 
-def _parser(command: str) -> _Parser:
-    if command == "explore":
-        others = "\n".join(f"  iec-tui {name:9} {summary}" for name, summary in COMMANDS.items())
-        parser = _Parser(
-            prog="iec-tui",
-            usage="iec-tui FILE... [options]\n       iec-tui --demo paper\n       iec-tui COMMAND --help",
-            description="Find the structure in a table: rate nine scatter plots, and breed the next nine.",
-            epilog=f"other commands:\n{others}",
-            formatter_class=argparse.RawDescriptionHelpFormatter,
-        )
-        parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
-    else:
-        parser = _Parser(prog=f"iec-tui {command}", description=COMMANDS[command].capitalize() + ".")
+def _option(*names: str, **settings: object) -> Options:
+    return lambda parser: parser.add_argument(*names, **settings)  # type: ignore[arg-type]
+
+
+def _source(parser: _Parser) -> None:
     add = parser.add_argument
-    if command == "cache":
-        add("--clear", action="store_true", help="remove them all")
-        return parser
-    if command == "apply":
-        add("model", metavar="MODEL.json")
-    add("files", metavar="FILE", nargs="*", help="one table, in one or more files; - is standard input")
-    add("--demo", choices=["paper", "iris", "wine", "penguins"], help="a built-in table instead of FILE")
-    if command == "saved":
-        return parser
-    if command != "apply":
-        add("--label", metavar="COL", help="the column whose levels colour and divide the rows")
-        add("--columns", metavar="A,B", type=_names, action="extend", help="use just these variables")
-        add("--exclude", metavar="A,B", type=_names, action="extend", help="leave these variables out")
-    if command in ("explore", "describe"):
-        add("--where", metavar="CONDITION", action="extend", nargs="+", help="divide the rows by SQL conditions")
-    if command == "explore":
-        add("--seed", type=int, default=0, metavar="N", help="the same seed and keys give the same panels")
-        add("--paper", action="store_true", help="run the genetic algorithm as published, unassisted")
-        add("--new", action="store_true", help="start again; the earlier exploration is kept")
-        add("--glyphs", choices=["braille", "blocks", "ascii"], help="for fonts without braille")
-    if command in ("explore", "describe", "export"):
-        add("--resume", type=int, metavar="N", help="use exploration N of `iec-tui saved`, not the latest")
-    if command in ("describe", "export"):
-        add("--partition", metavar="P", help="just this partition")
-    if command == "describe":
-        add("--against", metavar="Q", help="compare it with this one, not with the rest")
-    if command in ("info", "describe"):
-        add("--format", choices=["table", "json", *["csv"] * (command == "describe")], default="table")
-    if command == "export":
-        add("--panel", type=int, choices=range(1, 10), metavar="1-9", help="by default, the one with the focus")
-    if command in ("export", "apply"):
-        kinds = ".csv or .parquet" + ", .json, .png, .svg, .html or .md" * (command == "export")
-        add("-o", "--output", metavar="OUT", required=True, help=f"ending in {kinds}")
-        add("--force", action="store_true", help="replace OUT if it exists")
-    _add_reading(parser)
-    return parser
+    add("files", metavar="SOURCE", nargs="*", help="one table: files, a folder or a database; - is standard input")
+    add("--demo", choices=DEMOS, help="a built-in table in place of SOURCE")
+    add("--table", metavar="NAME", help="of a database")
+    add("--query", metavar="SQL", help="use its result as the table; in it, a file or folder is `data`")
 
 
-def _add_reading(parser: _Parser) -> None:
+def _variables(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("--columns", metavar="A,B", type=_names, action="extend", help="use just these variables; * is a wildcard")
+    add("--exclude", metavar="A,B", type=_names, action="extend", help="leave these variables out")
+
+
+def _division(parser: _Parser) -> None:
+    group = parser.add_argument_group(
+        "dividing the rows", "With none of these: by the saved exploration, else by the groups of the first panel."
+    )
+    add = group.add_argument
+    add("--label", metavar="COL", help="by the levels of a column")
+    add("--where", metavar="CONDITION", action="extend", nargs="+", help="by SQL conditions")
+    add("--groups", metavar="N", type=int, help="into this many of the groups that are found")
+    add("--periods", metavar="COL", help="at the changes over a time column, or over `row`")
+    add("--odd", action="store_true", help="into the odd rows, each with its reason, and the usual ones")
+
+
+def _explaining(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("--partition", metavar="GROUP", help="just this group, by name or number")
+    add("--outcome", metavar="COL[=LEVEL]", help="show each group's rate or median of this column")
+    add("--high", action="store_true", help="rank just what is high in each group, as for marker genes")
+
+
+def _exploration(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("--views", choices=["both", "planes", "maps"], help="the kinds of view to search for; both by default")
+    either = parser.add_mutually_exclusive_group().add_argument
+    either("--new", action="store_true", help="start afresh; a saved exploration is kept, and not used")
+    either("--resume", type=int, metavar="N", help="use exploration N of `iec-tui saved`, not the latest")
+
+
+def _output(kinds: str) -> tuple[Options, ...]:
+    return (
+        _option("-o", "--output", metavar="OUT", required=True, help=kinds),
+        _option("--force", action="store_true", help="replace OUT if it exists"),
+    )
+
+
+def _reading(parser: _Parser) -> None:
     add = parser.add_argument_group("reading, where the file is not understood by itself").add_argument
     add("--missing", metavar="[COL=]CODE", action="append", help="a value that means missing, such as -200")
     add("--kind", metavar="COL=KIND", type=_kind, action="append", help="number, category, time or text")
@@ -98,12 +87,108 @@ def _add_reading(parser: _Parser) -> None:
     add("--header", metavar="LINE", type=int, help="the line with the names, or 0 for none")
     add("--decimal", choices=[".", ","], metavar="MARK", help=". or ,")
     add("--dates", choices=["dmy", "mdy"], help="day or month first")
-    add("--encoding", metavar="NAME")
+    add("--encoding", metavar="NAME", help="of text, such as cp1251")
     add("--sheet", metavar="NAME", help="of a workbook, by name or number")
+    add("--keep-totals", action="store_true", help="keep rows that are the totals or means of the others")
     add = parser.add_argument_group("large tables").add_argument
     add("--threads", metavar="N", type=int, help="by default, the cores that you are allowed")
     add("--no-cache", action="store_true", help="keep no copy of the table past exit")
     add("--scheduler", metavar="ADDRESS", help="run passes over the rows on this Dask cluster")
+
+
+_LABEL = _option("--label", metavar="COL", help="the column whose levels colour and divide the rows")
+
+
+@dataclass(frozen=True)
+class Command:
+    summary: str
+    function: str  # As module:name within this package, so that only the command that runs is imported.
+    options: Sequence[Options]
+
+
+EXPLORE = Command(
+    "find the structure in a table: rate nine scatter plots, and breed the next nine",
+    "commands:explore",
+    [
+        _option("--version", action=_Version, nargs=0, help="show the version and exit"),
+        _source,
+        _LABEL,
+        _option("--where", metavar="CONDITION", action="extend", nargs="+", help="divide the rows by SQL conditions"),
+        _variables,
+        _exploration,
+        _option("--seed", type=int, default=0, metavar="N", help="the same seed and keys give the same panels"),
+        _option("--paper", action="store_true", help="run the genetic algorithm as published, on planes, unassisted"),
+        _option("--glyphs", choices=["braille", "blocks", "ascii"], help="for fonts without braille"),
+        _reading,
+    ],
+)
+COMMANDS = {
+    "info": Command(
+        "show how a table is read: its rows, columns and kinds",
+        "info:info",
+        [_source, _LABEL, _variables, _option("--format", choices=["table", "json"], default="table"), _reading],
+    ),
+    "describe": Command(
+        "find the groups, and rank what makes each one different",
+        "commands:describe",
+        [
+            _source,
+            _division,
+            _explaining,
+            _option("--against", metavar="GROUP", help="compare --partition with this group, not with the rest"),
+            _option("--format", choices=["table", "json", "csv"], default="table"),
+            _variables,
+            _exploration,
+            _reading,
+        ],
+    ),
+    "export": Command(
+        "write the rows with their groups, or a model, a figure or a report",
+        "commands:export",
+        [
+            _source,
+            *_output(".csv or .parquet rows, .json model, .png or .svg figure, .html report or .md rankings"),
+            _division,
+            _explaining,
+            _option("--panel", type=int, choices=range(1, 10), metavar="1-9", help="by default, the focused one"),
+            _variables,
+            _exploration,
+            _reading,
+        ],
+    ),
+    "apply": Command(
+        "give new rows the coordinates and groups of an exported model",
+        "commands:apply",
+        [_option("model", metavar="MODEL.json"), _source, *_output("ending in .csv or .parquet"), _reading],
+    ),
+    "saved": Command("list the explorations saved for a table", "listing:saved", [_source]),
+    "cache": Command(
+        "list or clear the copies of large tables",
+        "listing:cached",
+        [_option("--clear", action="store_true", help="remove them all")],
+    ),
+}
+
+
+def parse(words: Sequence[str]) -> tuple[Command, argparse.Namespace]:
+    """Without a command's name in front, the words ask to explore."""
+    if words and words[0] in COMMANDS:
+        command, parser, words = COMMANDS[words[0]], _Parser(prog=f"iec-tui {words[0]}"), words[1:]
+        model = " MODEL.json" if command is COMMANDS["apply"] else ""
+        parser.usage = f"%(prog)s{model} SOURCE... [options]" if _source in command.options else None
+    else:
+        others = "\n".join(f"  iec-tui {name:9} {other.summary}" for name, other in COMMANDS.items())
+        command = EXPLORE
+        parser = _Parser(
+            prog="iec-tui",
+            usage="iec-tui SOURCE... [options]\n       iec-tui --demo digits\n       iec-tui COMMAND --help",
+            epilog=f"other commands:\n{others}",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+    parser.description = command.summary.capitalize() + "."
+    for add_to in command.options:
+        add_to(parser)
+    return command, parser.parse_intermixed_args(words)
 
 
 def _names(text: str) -> list[str]:

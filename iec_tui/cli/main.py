@@ -3,21 +3,22 @@
 import io
 import logging
 import os
+import pkgutil
 import signal
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
 from iec_tui.cli.arguments import parse
+from iec_tui.cli.output import Stderr, write
+from iec_tui.compute.watch import watching
 from iec_tui.errors import IecError
 
 
 def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Our own pool keeps to the allowed cores; BLAS's does not.
     logging.disable()  # Libraries log over the screen, as Dask does when it recovers from a lost worker.
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    _prepare_streams()
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is signal.SIG_DFL:  # As an exception, so that half-written files are removed.
             signal.signal(number, lambda received, _: sys.exit(128 + received))
@@ -25,26 +26,37 @@ def main() -> NoReturn:
 
 
 def run(words: Sequence[str]) -> int:
+    watch = Stderr()
     try:
-        options = parse(words)
-        from iec_tui.cli import commands
-
-        code = commands.run(options)
-        sys.stdout.flush()
-        return code
+        with watching(watch):
+            return _run(words)
     except IecError as error:
-        return _failed(str(error))
+        watch.note(f"iec-tui: {error}")
     except MemoryError:
-        return _failed("There is not enough memory. Use fewer variables with --columns, or fewer --threads.")
+        watch.note("iec-tui: There is not enough memory. Use fewer variables with --columns, or fewer --threads.")
     except KeyboardInterrupt:
-        return 130
+        return 128 + signal.SIGINT
     except BrokenPipeError:  # Whoever reads our output has seen enough.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
-
-
-def _failed(message: str) -> int:
-    from iec_tui.display import printable
-
-    print(f"iec-tui: {printable(message)}", file=sys.stderr)
+        return 128 + signal.SIGPIPE
+    finally:
+        watch.clear()
+        watch.cancelled = True  # Exit waits for the threads, and this stops any that are still at work.
     return 1
+
+
+def _run(words: Sequence[str]) -> int:
+    try:
+        command, options = parse(words)
+        return pkgutil.resolve_name(f"{__package__}.{command.function}")(options) or 0
+    finally:
+        write("")  # Whatever was printed must have arrived too.
+
+
+def _prepare_streams() -> None:
+    """A closed stream gets /dev/null, or the next file to be opened would take its number and its text."""
+    for name, mode, flags in (("stdin", "r", os.O_RDONLY), ("stdout", "w", os.O_RDONLY), ("stderr", "w", os.O_WRONLY)):
+        if getattr(sys, name) is None:  # Read-only for stdout, so that writing a result still fails.
+            setattr(sys, name, os.fdopen(os.open(os.devnull, flags), mode))
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")

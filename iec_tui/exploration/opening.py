@@ -11,6 +11,7 @@ from iec_tui.errors import IecError
 from iec_tui.exploration.exploration import Exploration
 from iec_tui.exploration.resuming import state_on
 from iec_tui.exploration.saving import Saved
+from iec_tui.exploration.state import Views
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Request:
     choices: Choices
     seed: int = 0
     paper: bool = False
+    views: Views | None = None  # None goes on with whichever were saved, or starts with both.
     default_label: str | None = None  # For a new exploration that names none.
     flags: tuple[str, ...] | None = None  # As typed, if the command opens the app.
 
@@ -37,7 +39,7 @@ class Request:
 
     def explore(self, table: Table, saved: Saved | None) -> Exploration:
         if saved is None:
-            return Exploration(self.chosen(table), self.seed, self.paper)
+            return Exploration(self.chosen(table), self.seed, self.paper, views=self.views or "both")
         state = state_on(saved, table, Choices() if self.repeats(saved) else self.choices)
         try:
             return Exploration(table, state=state)

@@ -13,25 +13,33 @@ from iec_tui.errors import IecError
 from iec_tui.exploration.commands import flags_for
 from iec_tui.exploration.save_files import SaveFile, folder_for, load_saved, saved_files
 from iec_tui.exploration.saving import Saved, TooNew
-from iec_tui.exploration.state import State
+from iec_tui.exploration.state import State, Views
 
 
-def latest(origin: Origin, number: int | None, notes: list[str]) -> Saved | None:
+def latest(origin: Origin, views: Views | None, number: int | None, notes: list[str]) -> Saved | None:
     """The exploration of this table that was changed last, or the one with this `number`."""
-    found = (saved for _, saved in _readable(origin.inputs, number, notes))
-    return next((saved for saved in found if number is not None or _same_table(saved.reading, origin.reading)), None)
+    for _, saved in _readable(origin.inputs, number, notes):
+        if number is not None or (is_same_table(saved.reading, origin.reading) and views in (None, saved.state.views)):
+            return saved
+    return None
 
 
 def to_continue(
-    file: SaveFile, seed: int, paper: bool, reading: Reading, number: int | None, notes: list[str]
+    file: SaveFile,
+    seed: int,
+    paper: bool,
+    reading: Reading,
+    number: int | None,
+    notes: list[str],
+    views: Views | None = None,
 ) -> Saved | None:
     """The latest exploration begun with these settings, with `file` set to go on with it where that is safe."""
     passed_over = False
     for path, saved in _readable(file.inputs, number, notes):
-        is_alike = (saved.state.seed, saved.state.paper) == (seed, paper) and _same_table(saved.reading, reading)
-        if number is None and not is_alike:
+        is_alike = (saved.state.seed, saved.state.paper) == (seed, paper) and is_same_table(saved.reading, reading)
+        if number is None and not (is_alike and views in (None, saved.state.views)):
             passed_over = True
-        elif any(given.stamp != saved.files.get(given.identity) for given in file.inputs):
+        elif not all(given.is_as(saved.files.get(given.identity)) for given in file.inputs):
             notes.append(
                 f"The data has changed. Going on in a copy of exploration {path.stem}, which is kept as it was"
             )
@@ -45,7 +53,7 @@ def to_continue(
             notes.append(f"Resumed exploration {path.stem}{with_flags}; --new starts another")
             return load_saved(path)  # As it is now that nobody else can write it.
     if passed_over:
-        notes.append("Started a new exploration for this table, --seed or --paper; others are kept")
+        notes.append("Started a new exploration for this table, --seed, --paper or --views; others are kept")
     return None
 
 
@@ -66,7 +74,7 @@ def _readable(inputs: Sequence[Input], number: int | None, notes: list[str]) -> 
             notes.append(f"Saved exploration {path.stem} is damaged; it stays at {path}")
 
 
-def _same_table(earlier: Reading, asked: Reading) -> bool:
+def is_same_table(earlier: Reading, asked: Reading) -> bool:
     """One file can hold many tables. A command that names none means whichever was explored."""
     named = (asked.sheet, asked.table, asked.query)
     return not any(named) or named == (earlier.sheet, earlier.table, earlier.query)

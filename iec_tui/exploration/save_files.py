@@ -81,6 +81,8 @@ class SaveFile:
             with create(focus) as file:
                 file.write(b"%d" % snapshot.state.focus)
         else:
+            for given in self.inputs:
+                given.remember()
             with atomically(self.path) as file:
                 file.write(saving.encoded(snapshot, self.flags))
             self._version = _version_of(self.path)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,7 +10,6 @@ import pyarrow as pa
 
 from iec_tui.arrays import UNASSIGNED, Codes, Mask
 from iec_tui.compute.limits import OverLimit, Result, within_limits
-from iec_tui.data import sql
 from iec_tui.data.chunk import Chunk, Column
 from iec_tui.errors import IecError
 from iec_tui.partitions import expressions
@@ -63,21 +61,6 @@ def conditions_on(texts: Sequence[str], columns: Mapping[str, Column], whole: se
 def split_conditions(text: str) -> list[str]:
     """The conditions in one typed line, with semicolons between them."""
     return [part for part in re.findall(r"""(?:[^;'"]|'[^']*'?|"[^"]*"?)+""", text) if part.strip()]
-
-
-def name_in_sql(name: str) -> str:
-    """A column's name, quoted only if it needs to be."""
-    return (
-        name
-        if re.fullmatch("[A-Za-z_][A-Za-z0-9_]*", name) and name.lower() not in _keywords()
-        else sql.identifier(name)
-    )
-
-
-@cache
-def _keywords() -> frozenset[str]:
-    found = sql.query("SELECT keyword_name FROM duckdb_keywords() WHERE keyword_category <> 'unreserved'")
-    return frozenset(found[0].to_pylist())
 
 
 def _bounded(size: int, function: Callable[..., Result], *arguments: Any) -> Result:

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from iec_tui.compute.watch import current_watch
+from iec_tui.data.reading.arrow_types import as_json
 from iec_tui.data.reading.parsers import as_text
 from iec_tui.data.reading.spellings import UNIT, WOULD_RUN
 from iec_tui.display import counted
@@ -14,22 +15,33 @@ from iec_tui.display import counted
 _NUMBER = rf"^\s*[-+]((?i:inf|infinity|nan)|([$€£¥] ?)?\.?\d[\d.,]*([eE][-+]?\d+)?[ \xa0]?({UNIT})?)\s*$"
 
 
+def text_of(column: pa.Array) -> pa.Array:
+    """Lists and structs become JSON."""
+    return as_json(column) if pa.types.is_nested(column.type) else as_text(column)
+
+
 def csv_lines(columns: Sequence[pa.Array]) -> tuple[bytes, int]:
     """The rows as UTF-8, and how many cells got an apostrophe because a spreadsheet would have run them."""
-    cells, defused = [], 0
-    for column in columns:
-        text = as_text(column)
-        if not (pa.types.is_floating(column.type) or pa.types.is_integer(column.type)) and not _only_digits(text):
-            suspect, number = (pc.match_substring_regex(text, pattern) for pattern in (f"^({WOULD_RUN})", _NUMBER))
-            runs = pc.and_not(suspect, number)
-            defused += runs.true_count
-            text = pc.if_else(runs, pc.binary_join_element_wise("'", text, ""), text)
-            quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
-            text = pc.if_else(pc.match_substring_regex(text, '[",;\t\r\n]'), quoted, text)
-        cells.append(text.fill_null(""))
+    fields, defused = zip(*map(_fields, columns))
+    cells = [column.fill_null("") for column in fields]
     cells[-1] = pc.binary_join_element_wise(cells[-1], "", "\n")
     lines = pc.binary_join_element_wise(*cells, ",")
-    return bytes(_data(lines)), defused
+    return bytes(_data(lines)), sum(runs.true_count for runs in defused if runs is not None)
+
+
+def _fields(column: pa.Array) -> tuple[pa.Array, pa.Array | None]:
+    """A column's cells, quoted where they need to be, and which of them were defused if any could have been."""
+    if pa.types.is_dictionary(column.type):
+        levels, runs = _fields(column.dictionary)
+        return levels.take(column.indices), None if runs is None else runs.take(column.indices)
+    text = text_of(column)
+    if pa.types.is_floating(column.type) or pa.types.is_integer(column.type) or _only_digits(text):
+        return text, None
+    suspect, number = (pc.match_substring_regex(text, pattern) for pattern in (f"^({WOULD_RUN})", _NUMBER))
+    runs = pc.and_not(suspect, number)
+    text = pc.if_else(runs, pc.binary_join_element_wise("'", text, ""), text)
+    quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
+    return pc.if_else(pc.match_substring_regex(text, '[",;\t\r\n]'), quoted, text), runs
 
 
 def csv_row(cells: Sequence[str]) -> tuple[bytes, int]:

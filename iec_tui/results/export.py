@@ -1,82 +1,132 @@
-"""Writing a result, of the kind that its extension names, without harming any other file."""
+"""Writing a result, of the kind that its extension names."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import BinaryIO
 
+from iec_tui.compute.threads import serial_blas
 from iec_tui.compute.watch import current_watch
 from iec_tui.data.load import column_names, read_table
 from iec_tui.data.table import Origin, Table
 from iec_tui.display import counted
 from iec_tui.errors import IecError
+from iec_tui.exploration.division import Divided
+from iec_tui.exploration.pointing import principal_view
 from iec_tui.exploration.snapshot import Snapshot
-from iec_tui.files import atomically
-from iec_tui.partitions.partitioning import Partitioning
-from iec_tui.plot.scatter import Colouring, Scatter
+from iec_tui.exploration.workbench import Workbench
+from iec_tui.partitions.partitioning import INSIDE, Partition, Partitioning
+from iec_tui.plot.scatter import Scatter
 from iec_tui.results.description import Description, description_of
-from iec_tui.results.figure import write_figure
-from iec_tui.results.model import model_of, read_model
-from iec_tui.results.report import report_of
-from iec_tui.results.rows import check_unchanged, write_csv, write_parquet
+from iec_tui.results.model import Model, model_of, read_model
+from iec_tui.results.output import Exists, check_target, output
+from iec_tui.results.rows import write_csv, write_parquet
+from iec_tui.view import View
+
+__all__ = ["KINDS", "Exists", "Subject", "apply", "export", "export_ranking", "is_picture", "kind_of"]
 
 KINDS = (
     ".csv or .parquet for rows, .json for the model, .png or .svg for a figure, .html for a report, .md for rankings"
 )
 _ROW_WRITERS = {".csv": write_csv, ".parquet": write_parquet}
-
-
-class Exists(IecError):
-    """The output would replace a file, and nobody said that it may."""
+_PICTURES = (".png", ".svg", ".html")
 
 
 @dataclass(frozen=True, eq=False)
 class Subject:
     """What an export is about."""
 
-    snapshot: Snapshot
-    scatter: Scatter
-    partitioning: Partitioning
-    only: str | None = None  # Just this partition's rows or ranking.
+    divided: Divided
+    only: str | None = None  # Just this group's rows or ranking.
+    outcome: str | None = None
+    high: bool = False
+    scatter: Scatter | None = None  # The picture as it is on screen, in place of the panel's own.
 
     @classmethod
-    def of_panel(cls, snapshot: Snapshot, place: int | None = None, only: str | None = None) -> "Subject":
-        panel = snapshot.focused if place is None else snapshot.panels[place]
-        colouring = Colouring(panel.partitioning) if panel.colouring or len(panel.partitioning.names) > 1 else None
-        return cls(snapshot, Scatter(panel.projection, colouring), panel.partitioning, only)
+    def of_panel(
+        cls,
+        snapshot: Snapshot,
+        place: int | None = None,
+        only: str | None = None,
+        *,
+        scatter: Scatter | None = None,
+        outcome: str | None = None,
+        high: bool = False,
+    ) -> "Subject":
+        panel, setup = snapshot.focused if place is None else snapshot.panels[place], snapshot.state.setup
+        divided = Divided(snapshot.table, panel.partitioning, snapshot, panel)
+        return cls(divided, only, outcome or setup.outcome, high or setup.high, scatter)
+
+
+def kind_of(path: Path) -> str:
+    if (kind := path.suffix.lower()) not in (*_ROW_WRITERS, *_PICTURES, ".json", ".md"):
+        raise IecError(f"The name {path.name} does not say what to write", f"End it in {KINDS}")
+    return kind
+
+
+def is_picture(path: Path) -> bool:
+    """Whether it shows a view, so that its subject needs a panel."""
+    return kind_of(path) in _PICTURES
 
 
 def export(subject: Subject, path: Path, overwrite: bool = False) -> str:
     """Write `path`, and say what it holds."""
-    written, inside = _write(subject, path, overwrite), subject.snapshot.whereabouts
-    return (
-        f"{written}, with the partitions {inside}. Backspace in the app returns to the outer ones"
-        if inside
-        else written
-    )
-
-
-def _write(subject: Subject, path: Path, overwrite: bool) -> str:
-    snapshot, kind = subject.snapshot, path.suffix.lower()
+    divided, snapshot, kind = subject.divided, subject.divided.snapshot, kind_of(path)
     if subject.only is not None:
-        subject.partitioning.index(subject.only)
+        divided.partitioning.groups_named(subject.only)
     if kind == ".md":
-        return export_ranking(description_of(snapshot.table, subject.partitioning, subject.only, None), path, overwrite)
-    if kind not in (*_ROW_WRITERS, ".json", ".png", ".svg", ".html"):
-        raise IecError(f"The name {path.name} does not say what to write", f"End it in {KINDS}")
-    model = model_of(snapshot.whole, subject.scatter.projection, snapshot.overall_of(subject.partitioning))
-    with output(path, snapshot.whole, overwrite) as file:
-        if kind in _ROW_WRITERS:
-            return f"Wrote {counted(_ROW_WRITERS[kind](snapshot.whole, model, subject.only, file), 'row')} to {path}"
-        if kind == ".json":
+        about = divided.table, divided.partitioning, subject.only
+        return export_ranking(description_of(*about, outcome=subject.outcome, high=subject.high), path, overwrite)
+    whole = snapshot.whole if snapshot else divided.table
+    overall = snapshot.overall_of(divided.partitioning) if snapshot else divided.partitioning
+    model = model_of(whole, _view_of(subject), overall)
+    if kind in _ROW_WRITERS:
+        with output(path, whole, overwrite) as file:
+            count = _ROW_WRITERS[kind](whole, model, _only(subject, overall), file)
+        return f"Wrote {counted(count, 'row')} to {path}"
+    if kind == ".json":
+        with output(path, whole, overwrite) as file:
             file.write(model.json())
-            return f"Wrote the model to {path}"
+        warning = ". Its map holds rows of the table, so share it only as you would them" if model.holds_rows else ""
+        return f"Wrote the model to {path}{warning}"
+    return _write_picture(subject, model, path, overwrite)
+
+
+def _write_picture(subject: Subject, model: Model, path: Path, overwrite: bool) -> str:
+    from iec_tui.results.figure import write_figure
+    from iec_tui.results.report import report_of
+
+    snapshot, partitioning, kind = subject.divided.snapshot, subject.divided.partitioning, kind_of(path)
+    assert snapshot and model.view
+    scatter = subject.scatter or Scatter.coloured(model.view, partitioning if len(partitioning.names) > 1 else None)
+    with output(path, snapshot.whole, overwrite) as file:
         if kind == ".html":
-            file.write(report_of(snapshot, subject.scatter, model).encode())
+            file.write(report_of(snapshot, scatter, model, outcome=subject.outcome, high=subject.high).encode())
             return f"Wrote the report to {path}"
-        write_figure(snapshot.table, subject.scatter, kind[1:], file)
+        write_figure(snapshot.table, scatter, kind[1:], file)
         return f"Wrote the figure to {path}"
+
+
+def _view_of(subject: Subject) -> View | None:
+    """With no panel it is the principal plane, which needs no search, if there is enough to draw one."""
+    if subject.scatter:
+        return subject.scatter.projection
+    if subject.divided.panel:
+        return subject.divided.panel.view
+    try:
+        with serial_blas():
+            return principal_view(Workbench(subject.divided.table, seed=0, paper=False))
+    except IecError:
+        return None
+
+
+def _only(subject: Subject, overall: Partitioning) -> Partition | None:
+    """The one group to write, under the name that it has in the whole table."""
+    if subject.only is None:
+        return None
+    snapshot = subject.divided.snapshot
+    outer = [partition.name for partition in snapshot.state.drilled] if snapshot else []
+    name = INSIDE.join([*outer, subject.only])
+    is_kept = any(other == name or other.startswith(name + INSIDE) for other in overall.names)
+    return Partition(overall, name if is_kept else INSIDE.join(outer))  # One cloud in a drill adds no name.
 
 
 def export_ranking(description: Description, path: Path, overwrite: bool = False) -> str:
@@ -88,45 +138,20 @@ def export_ranking(description: Description, path: Path, overwrite: bool = False
 
 
 def apply(model_path: Path, origin: Origin, path: Path, overwrite: bool = False) -> str:
-    """Write the rows of `origin` with the coordinates and partitions that a saved model gives them."""
+    """Write every row of `origin`, with the coordinates and groups that a saved model gives them."""
     if (writer := _ROW_WRITERS.get(path.suffix.lower())) is None:
         raise IecError(f"Rows cannot be written as {path.name}", "End the name in .csv or .parquet")
-    _check_target(path, [model_path, *_input_paths(origin)], overwrite)
+    check_target(path, origin, overwrite, [model_path])
     model = read_model(model_path)
-    reading = model.reading(origin.reading, column_names(origin))
-    table = read_table(replace(origin, reading=reading, cache=False))
+    table = _table_for(model, origin)
     for note in table.report.notes:
         current_watch().note(note)
     with output(path, table, overwrite) as file:
-        return f"Wrote {counted(writer(table, model, None, file), 'row')} to {path}"
+        count = writer(table, model, None, file)
+    return f"Wrote {counted(count, 'row')} to {path}"
 
 
-@contextmanager
-def output(path: Path, table: Table, overwrite: bool, mode: int = 0o666) -> Iterator[BinaryIO]:
-    """A file for a result of `table`, which appears whole, and only if the table's inputs are still as read."""
-    if table.is_preview:
-        raise IecError("The table is still being read", "Export when that is done")
-    try:
-        _check_target(path, _input_paths(table.origin), overwrite)
-        check_unchanged(table)
-        with atomically(path.resolve(), path.stat().st_mode & 0o777 if path.exists() else mode) as file:
-            yield file
-            check_unchanged(table)
-            _check_target(path, (), overwrite)  # It may have appeared meanwhile.
-    except OSError as error:
-        raise IecError(f"Cannot write {path}: {error.strerror or error}", "Choose another place") from error
-
-
-def _input_paths(origin: Origin) -> list[Path]:
-    return [given.path for given in origin.inputs if given.path and given.is_file]
-
-
-def _check_target(path: Path, inputs: Sequence[Path], overwrite: bool) -> None:
-    if not path.exists():
-        return
-    if any(given.exists() and path.samefile(given) for given in inputs):
-        raise IecError(f"{path} is an input, and those are never changed", "Choose another name")
-    if not path.is_file():
-        raise IecError(f"{path} is not an ordinary file", "Choose another name")
-    if not overwrite:
-        raise Exists(f"{path} exists", "Choose another name, or add --force to replace it")
+def _table_for(model: Model, origin: Origin) -> Table:
+    """With no row left out, so that the output lines up with the input."""
+    reading = replace(model.reading(origin.reading, column_names(origin)), keep_totals=True)
+    return read_table(replace(origin, reading=reading, cache=False))

@@ -1,6 +1,6 @@
-"""Streaming the input's rows out again, unchanged, with their coordinates and partitions."""
+"""Streaming the input's rows out again, with their coordinates and groups."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -11,27 +11,28 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from iec_tui.compute.watch import checkpoint
-from iec_tui.data.load import open_sources
-from iec_tui.data.reading.batch import Batch, Source, distinct_names
-from iec_tui.data.reading.ingest import file_levels
-from iec_tui.data.reading.numbers import PLAIN, NumberStyle
-from iec_tui.data.reading.parsers import Parser, as_text, parse
+from iec_tui.data.chunk import Chunk
+from iec_tui.data.reading.batch import distinct_names
 from iec_tui.data.reading.spellings import PARTITION_COLUMN
 from iec_tui.data.store import Piece
 from iec_tui.data.table import Table
 from iec_tui.errors import IecError
+from iec_tui.partitions.partitioning import Nested, Partition, Rule, WithRest, parts_of
 from iec_tui.results.cells import csv_lines, csv_row, report_defused
 from iec_tui.results.model import Model
+from iec_tui.results.originals import Cells, Lossy, Originals, converted
 
-ADDED = pa.schema([("iec_x", pa.float64()), ("iec_y", pa.float64()), (PARTITION_COLUMN, pa.string())])
+X, Y, REASON = "iec_x", "iec_y", "iec_reason"
+_ADDED = {X: pa.float64(), Y: pa.float64(), PARTITION_COLUMN: pa.string(), REASON: pa.string()}
 _ROW_GROUP_BYTES = 2**25
 
 
-def write_csv(table: Table, model: Model, only: str | None, file: BinaryIO) -> int:
+def write_csv(table: Table, model: Model, only: Partition | None, file: BinaryIO) -> int:
     """Returns the number of rows written, as does `write_parquet`."""
-    schema, batches = _rows(table, model, only, as_numbers=False)
-    (header, defused), written = csv_row(schema.names), 0
+    originals = Originals(table)
+    (header, defused), written = csv_row(_names(originals, model)), 0
     file.write(header)
+    batches = _rows(table, model, only, originals, lambda cells: [*cells.values()])
     for count, (lines, more) in table.origin.threads.map(lambda rows: (len(rows), csv_lines(rows.columns)), batches):
         file.write(lines)
         written, defused = written + count, defused + more
@@ -39,20 +40,52 @@ def write_csv(table: Table, model: Model, only: str | None, file: BinaryIO) -> i
     return written
 
 
-def write_parquet(table: Table, model: Model, only: str | None, file: BinaryIO) -> int:
+def write_parquet(table: Table, model: Model, only: Partition | None, file: BinaryIO) -> int:
+    originals = Originals(table)
+    types = {name: kind if _parquet_holds(kind) else pa.string() for name, kind in originals.likely_types().items()}
+    try:
+        return _write_parquet(table, model, only, originals, types, file)
+    except Lossy:  # Seldom, so it is cheaper to start again than always to look first.
+        file.seek(0)
+        file.truncate()
+        return _write_parquet(table, model, only, originals, originals.lossless_types(types), file)
+
+
+def _write_parquet(
+    table: Table,
+    model: Model,
+    only: Partition | None,
+    originals: Originals,
+    types: Mapping[str, pa.DataType],
+    file: BinaryIO,
+) -> int:
     import pyarrow.parquet
 
-    schema, batches = _rows(table, model, only, as_numbers=True)
+    kinds = [*types.values(), *(_ADDED[name] for name in _added_names(model))]
+    schema = pa.schema(zip(_names(originals, model), kinds))
+    batches = _rows(table, model, only, originals, lambda cells: [*map(converted, cells.values(), types.values())])
     repetitive = [field.name for field in schema if not pa.types.is_floating(field.type)]
     with pyarrow.parquet.ParquetWriter(file, schema, use_dictionary=repetitive) as writer:
         # One thread of its own keeps the groups in order, while this one reads on.
         with ThreadPoolExecutor(1) as writing:
             pending, written = writing.submit(lambda: None), 0
             for group in _row_groups(batches):
+                group = group.cast(schema)
                 pending.result()
                 pending, written = writing.submit(writer.write_table, group), written + len(group)
         pending.result()
     return written
+
+
+def _parquet_holds(kind: pa.DataType) -> bool:
+    import pyarrow.parquet
+
+    try:
+        if pa.types.is_nested(kind) or pa.types.is_interval(kind):
+            pyarrow.parquet.ParquetWriter(pa.MockOutputStream(), pa.schema([("cells", kind)])).close()
+    except pa.ArrowException:
+        return False
+    return True
 
 
 def _row_groups(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
@@ -64,40 +97,55 @@ def _row_groups(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
         yield pa.Table.from_batches(group)
 
 
-def check_unchanged(table: Table) -> None:
-    for given in table.origin.inputs:
-        if given.has_changed:
-            raise IecError(f"{given.name} has changed since it was read", "Open it again, and then export")
+def _added_names(model: Model) -> list[str]:
+    has_reasons = any(hasattr(part, "reasons") for part in parts_of(model.partitioning.rule))
+    return [*([X, Y] if model.view else []), PARTITION_COLUMN, *([REASON] if has_reasons else [])]
 
 
-def _rows(table: Table, model: Model, only: str | None, as_numbers: bool) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
-    sources = open_sources(table.origin.inputs, table.origin.reading)
-    levels = file_levels(table.origin.inputs)
-    kept = _schema(table, sources, as_numbers)
-    names = distinct_names([*ADDED.names, *kept.names])[0]  # An earlier export's columns make way, as iec_x_2.
-    schema = pa.schema([*(field.with_name(name) for field, name in zip(kept, names[len(ADDED) :])), *ADDED])
+def _names(originals: Originals, model: Model) -> list[str]:
+    """An earlier export's columns make way, as iec_x_2."""
+    return [*distinct_names([*_ADDED, *originals.names])[0][len(_ADDED) :], *_added_names(model)]
 
-    def batches() -> Iterator[pa.RecordBatch]:
-        added, done = _Added(table.runner.map(partial(_results, model), table.pieces)), 0
-        for place, source in enumerate(sources):
-            conformed = partial(_conformed, table, kept, place, levels[place], source.typed)
-            for cells in table.origin.threads.map(conformed, source.batches()):
-                if not len(cells):
-                    continue
-                rows = pa.RecordBatch.from_arrays([*cells.columns, *added.take(len(cells)).columns], schema=schema)
-                checkpoint("Exporting", (done := done + len(rows)) / table.n_rows)
-                yield rows if only is None else rows.filter(pc.equal(rows[PARTITION_COLUMN], only))
-        if done != table.n_rows:
-            raise _changed()
 
-    return schema, batches()
+def _rows(
+    table: Table, model: Model, only: Partition | None, originals: Originals, prepare: Callable[[Cells], list[pa.Array]]
+) -> Iterator[pa.RecordBatch]:
+    names, done = _names(originals, model), 0
+    added = _Added(table.runner.map(partial(_results, model), table.pieces))
+    wanted = only and pa.array({only.partitioning.group_names[group] for group in only.groups})
+    for columns in originals.map(prepare):
+        if count := len(columns[0]):
+            rows = pa.RecordBatch.from_arrays([*columns, *added.take(count).columns], names)
+            checkpoint("Exporting", (done := done + count) / table.n_rows)
+            yield rows.filter(pc.is_in(rows[PARTITION_COLUMN], wanted)) if only else rows
+    if done != table.n_rows:
+        raise _changed()
 
 
 def _results(model: Model, piece: Piece) -> pa.RecordBatch:
-    chunk = piece()
-    codes, names = model.codes(chunk), pa.array(model.partitioning.names, pa.string())
-    x, y = model.view.coordinates(chunk).T
-    return pa.RecordBatch.from_arrays([x, y, names.take(pa.array(codes, mask=codes < 0))], schema=ADDED)
+    chunk, names = piece(), _added_names(model)
+    codes, groups = model.codes(chunk), pa.array(model.partitioning.names, pa.string())
+    columns = [*model.view.coordinates(chunk).T.astype(np.float64, order="C")] if model.view else []
+    columns.append(pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), groups))
+    if REASON in names:
+        reasons = _reasons(model.partitioning.rule, chunk)
+        columns.append(pa.array(reasons, pa.string(), mask=reasons == ""))
+    return pa.RecordBatch.from_arrays(columns, names)
+
+
+def _reasons(rule: Rule, chunk: Chunk) -> np.ndarray:
+    """Why each row is odd, in the whole table or within a group. Empty if it is not."""
+    if hasattr(rule, "reasons"):
+        return np.array(rule.reasons(chunk), object)
+    if isinstance(rule, WithRest):
+        return _reasons(rule.rule, chunk)
+    if not isinstance(rule, Nested):
+        return np.full(len(chunk), "", object)
+    reasons = _reasons(rule.outer, chunk)
+    if len(inside := np.flatnonzero(np.isin(rule.outer.groups(chunk), rule.within))):
+        inner = _reasons(rule.inner, chunk.take(inside))
+        reasons[inside] = np.where(inner == "", reasons[inside], inner)
+    return reasons
 
 
 @dataclass
@@ -115,67 +163,8 @@ class _Added:
                 raise _changed()
             parts.append(self.left.slice(0, count))
             self.left, count = self.left.slice(len(parts[-1])), count - len(parts[-1])
-        return pa.concat_batches(parts)
+        return parts[0] if len(parts) == 1 else pa.concat_batches(parts)
 
 
 def _changed() -> IecError:
     return IecError("The input no longer has the rows that were read", "Open it again, and then export")
-
-
-def _schema(table: Table, sources: list[Source], as_numbers: bool) -> pa.Schema:
-    """A typed column keeps its type. Text becomes numbers only in Parquet, and only where that loses nothing."""
-    firsts = [next(source.batches(), None) for source in sources if source.typed]
-    schemas = [first().cells.schema for first in firsts if first]
-    fields = []
-    for name, variable in table.variables.items():
-        kinds = [schema.field(name).type for schema in schemas if name in schema.names]
-        if not kinds or not all(source.typed or name not in source.names for source in sources):
-            facts, report = variable.facts, variable.report
-            too_long = facts.whole and max(abs(facts.low), abs(facts.high)) >= 2**53
-            lossless = (
-                not any(style.unit for style in report.styles)
-                and as_numbers
-                and variable.form == "number"
-                and not (report.unreadable or report.padded_width or too_long)
-            )
-            whole = facts.whole and not facts.infinite and not table.origin.reading.missing
-            kinds.append(pa.string() if not lossless else pa.int64() if whole else pa.float64())
-        try:
-            fields.append(
-                pa.unify_schemas([pa.schema([(name, kind)]) for kind in kinds], promote_options="permissive")[0]
-            )
-        except pa.ArrowException:
-            fields.append(pa.field(name, pa.string()))
-    return pa.schema(fields)
-
-
-def _conformed(
-    table: Table, schema: pa.Schema, place: int, file_level: str, typed: bool, work: Callable[[], Batch]
-) -> pa.RecordBatch:
-    cells, inputs, columns = work().cells, table.origin.inputs, []
-    given = dict(zip(cells.schema.names, cells.columns))
-    for field in schema:
-        variable, column = table.variables[field.name], given.get(field.name)
-        style = variable.report.styles[place]
-        if len(inputs) > 1 and table.columns[field.name].index == len(table.columns) - 1:
-            column = pa.repeat(file_level, len(cells))
-        elif column is None:
-            column = pa.nulls(len(cells))
-        elif not typed:
-            column = _plainly(column, style if variable.form == "number" else PLAIN, field.type == pa.string())
-        columns.append(as_text(column) if field.type == pa.string() else column.cast(field.type))
-    return pa.RecordBatch.from_arrays(columns, schema=schema)
-
-
-def _plainly(cells: pa.Array, style: NumberStyle, stays_text: bool) -> pa.Array:
-    """Cells of text with their numbers written plainly, or as numbers. Units and unreadable cells are kept."""
-    cells = pc.if_else(pc.equal(cells, ""), None, cells)
-    if stays_text and (style == PLAIN or (style.unit and style.decimal == ".")):
-        return cells
-    values = parse(cells, Parser("number", style)).values
-    numbers = pa.array(values, mask=np.isnan(values))
-    if not stays_text:
-        return numbers
-    plain = pc.replace_substring(pc.replace_substring(cells, ".", ""), ",", ".") if style.unit else as_text(numbers)
-    # Digits alone need no respelling, and may be more than a float holds.
-    return pc.if_else(pc.or_(pc.utf8_is_digit(cells), numbers.is_null()), cells, plain)

@@ -1,5 +1,6 @@
 import io
 import json
+import shlex
 import subprocess
 import sys
 
@@ -7,6 +8,8 @@ import pandas as pd
 import pytest
 
 import iec_tui
+from iec_tui.cli.arguments import DEMOS
+from iec_tui.data.demos import LABELS
 from tests.tables import blob_frame, written
 
 
@@ -40,7 +43,7 @@ def test_describe_gives_the_same_in_every_format(cli):
 def test_unassigned_rows_are_counted_on_stderr(cli):
     out, err = cli("describe", "--demo", "penguins", "--where", "sex = 'male'", "--format", "json")
     assert {record["partition"] for record in json.loads(out)} == {"sex = 'male'", "rest"}
-    assert "11 rows in no partition" in err
+    assert "11 rows in no group" in err
 
 
 def test_describe_and_export_reuse_the_saved_exploration_and_its_reading(cli, source, rng):
@@ -68,10 +71,12 @@ def test_describe_and_export_reuse_the_saved_exploration_and_its_reading(cli, so
         (["table.csv", "--seed", "-1"], "seed cannot be -1"),
         (["table.csv", "--resume", "3"], "no exploration 3"),
         (["info", "table.csv", "--encoding", "klingon"], "no encoding"),
-        (["describe", "table.csv"], "could be a --label: group"),
-        (["describe", "table.csv", "--label", "group", "--partition", "pink"], "no partition 'pink'"),
-        (["describe", "table.csv", "--where", "a > 99"], "nothing to compare"),
-        (["export", "table.csv", "-o", "out.csv"], "no saved exploration"),
+        (["describe", "table.csv", "--label", "group", "--odd"], "by label or by odd, not both"),
+        (["describe", "table.csv", "--groups", "0"], "cannot be 0"),
+        (["describe", "--where", "a > 0", "table.csv"], "Name it before --where"),
+        (["describe", "table.csv", "--label", "group", "--partition", "pink"], "no group 'pink'"),
+        (["export", "table.csv", "-o", "out.xlsx"], "does not say what to write"),
+        (["export", "table.csv", "-o", "absent/out.csv"], "no such folder"),
         (["apply", "table.csv", "table.csv", "-o", "out.csv"], "not an iec-tui model"),
     ],
 )
@@ -91,6 +96,21 @@ def test_a_pipe_is_read_as_a_file_is(source, name):
         json.loads(program("-m", "iec_tui", "info", name, "--format", "json", input=source.read_text()).stdout)["rows"]
         == 1500
     )
+
+
+@pytest.mark.parametrize(
+    ("redirection", "code", "message"),
+    [(">/dev/full", 1, "No space left"), (">&-", 1, "standard output"), (">/dev/null 2>&-", 0, "")],
+)
+def test_a_full_or_closed_stream_gets_one_line(redirection, code, message):
+    command = f"{shlex.quote(sys.executable)} -m iec_tui cache {redirection}"
+    done = subprocess.run(command, shell=True, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (code, code)
+    assert message in done.stderr
+
+
+def test_every_demo_can_be_named():
+    assert set(DEMOS) == set(LABELS)
 
 
 def test_without_a_terminal_the_app_says_so():

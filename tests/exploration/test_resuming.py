@@ -16,7 +16,7 @@ from tests.tables import blob_frame, written
 
 @pytest.fixture
 def run(rng):
-    run = iec_tui.Exploration(iec_tui.load(written(blob_frame(rng))))
+    run = iec_tui.Exploration(iec_tui.load(written(blob_frame(rng))), views="planes")
     run.rate(1, 10)
     run.breed()
     return run
@@ -27,7 +27,7 @@ def continued(seed=0, paper=False, number=None):
     table, notes = iec_tui.load("table.csv"), []
     file = SaveFile(table.origin.inputs)
     saved = to_continue(file, seed, paper, Reading(), number, notes)
-    run = iec_tui.Exploration(table, seed, paper, state=saved and saved.state)
+    run = iec_tui.Exploration(table, seed, paper, views="planes", state=saved and saved.state)
     name = file.write(run.snapshot).name
     file.release()
     return run, name, " ".join(notes)
@@ -38,7 +38,7 @@ def test_another_seed_or_algorithm_starts_anew_and_each_resumes_its_own(run, cli
     assert [continued(seed=1)[1], continued(paper=True)[1], continued()[1]] == ["2.json", "3.json", "1.json"]
     assert "Started a new exploration" in continued(seed=2)[2]
     assert continued(seed=5, number=1)[0].generation == 1
-    assert "seed 0, 1 generation bred" in cli("saved", "table.csv")[0]
+    assert "seed 0, planes, 1 generation bred" in cli("saved", "table.csv")[0]
 
 
 def test_appended_rows_keep_the_history_and_the_earlier_save(run):
@@ -75,10 +75,10 @@ def test_moving_the_focus_is_kept_without_writing_the_save_again(run):
     run.focus(5)
     after = file.write(run.snapshot).stat()
     assert (after.st_ino, after.st_mtime_ns) == (before.st_ino, before.st_mtime_ns)
-    assert latest(run.table.origin, None, []).state.focus == 5
+    assert latest(run.table.origin, None, None, []).state.focus == 5
     run.rate(2, 5)
     file.write(run.snapshot)
-    assert latest(run.table.origin, None, []).state.focus == 2
+    assert latest(run.table.origin, None, None, []).state.focus == 2
 
 
 def test_without_locks_it_resumes_and_two_instances_lose_nothing(run, monkeypatch):
@@ -93,4 +93,4 @@ def test_without_locks_it_resumes_and_two_instances_lose_nothing(run, monkeypatc
         run.rate(panel, 7)
         file.write(run.snapshot)
     assert [file.path.name for file in files] == ["1.json", "2.json"]
-    assert [latest(run.table.origin, number, []).state.history.current.fitness[1] for number in (1, 2)] == [0, 7]
+    assert [latest(run.table.origin, None, number, []).state.history.current.fitness[1] for number in (1, 2)] == [0, 7]

@@ -15,6 +15,7 @@ from numpy.testing import assert_allclose
 
 import iec_tui
 from iec_tui import IecError, Partition
+from iec_tui.exploration.state import Bookmark
 from tests.tables import awkward_frames, blob_frame, written
 
 
@@ -24,8 +25,8 @@ def frame(rng):
     return frame.assign(c=frame["c"].where(rng.random(2500) > 0.2) + frame["a"])
 
 
-def explored(source, **options):
-    return iec_tui.Exploration(iec_tui.load(source, **options))
+def explored(source, views="planes", **options):
+    return iec_tui.Exploration(iec_tui.load(source, **options), views=views)
 
 
 def drill_then_cluster(run):
@@ -34,7 +35,7 @@ def drill_then_cluster(run):
 
 
 WAYS = {
-    "clumps": lambda run: None,
+    "found": lambda run: None,
     "clusters": lambda run: run.set_mode("clusters"),
     "merged levels": lambda run: run.rename(Partition(iec_tui.partition(run.table, "group"), "red"), "blue"),
     "conditions": lambda run: run.use(iec_tui.partition(run.table, where=["c > 1", "\"group\" = 'blue'"])),
@@ -58,6 +59,17 @@ def test_export_and_apply_agree_for_every_kind_of_partitioning(large, frame, way
     pd.testing.assert_frame_equal(applied[rows.columns], rows)
     assert_allclose(rows[["iec_x", "iec_y"]], run.panels[0].coordinates())
     assert rows["iec_partition"].nunique() > 1
+
+
+def test_a_maps_model_says_that_it_holds_rows_and_places_a_row_alike_in_any_batch(frame, cli):
+    written(frame[:600])
+    assert "holds rows" in cli("export", "table.csv", "--views", "maps", "-o", "model.json")[1]
+    assert "holds rows" not in cli("export", "table.csv", "--views", "planes", "-o", "plane.json")[1]
+    complete = frame.dropna()
+    iec_tui.apply("model.json", complete, "all.parquet")
+    iec_tui.apply("model.json", complete[::-7], "some.parquet")
+    expected = pd.read_parquet("all.parquet")[::-7].reset_index(drop=True)
+    pd.testing.assert_frame_equal(pd.read_parquet("some.parquet"), expected)
 
 
 def test_apply_keeps_the_saved_scaling_and_names_missing_columns(frame):
@@ -154,8 +166,6 @@ def test_a_name_stands_for_its_partition_and_one_cut_for_a_list(frame):
     run.drill("warm")
     assert run.table.n_rows == (frame["group"] == "red").sum()
     assert {iec_tui.partition(frame, cuts=("a", cut)).names for cut in (40, "40", [40])} == {("a < 40", "a >= 40")}
-    with pytest.raises(IecError, match="no results to export"):
-        iec_tui.export(run.table, "rows.csv")
 
 
 def test_parquet_keeps_its_types_and_several_files_keep_their_names(frame):
@@ -189,10 +199,12 @@ def test_names_are_inert_in_reports_figures_and_markdown(frame):
     assert Path("figure.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_the_report_holds_bookmarks_rankings_rules_and_the_command(app, frame):
-    app(written(frame), label="group").press("2", "z", "b").answer("three groups").press("e").answer("report.html")
+def test_the_report_holds_bookmarks_rules_and_the_command(frame):
+    run = explored(written(frame), label="group")
+    run.bookmark(Bookmark("three groups", run.panels[1].view))
+    iec_tui.export(run, "report.html")
     page = Path("report.html").read_text()
-    assert all(part in page for part in ("three groups", "thumbnail", "precision", "iec-tui table.csv --label=group"))
+    assert all(part in page for part in ("three groups", "precision", "iec-tui table.csv --label=group"))
     assert "http" not in page.replace("http-equiv", "")
 
 
@@ -245,9 +257,9 @@ def test_a_source_that_changed_is_refused_and_nothing_is_left(frame):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda model: model.update(version=2), "newer"),
-        (lambda model: model["projection"]["axes"].pop(), "damaged"),
-        (lambda model: model["projection"]["space"].update(helpers=[[99] * 3] * 4), "damaged"),
+        (lambda model: model.update(version=99), "newer"),
+        (lambda model: model["view"]["axes"].pop(), "damaged"),
+        (lambda model: model["view"]["space"].update(helpers=[[99] * 3] * 4), "damaged"),
         (lambda model: model["partitioning"]["rule"].update(type="os.system"), "damaged"),
         (
             lambda model: model["partitioning"]["rule"].update(conditions=["(FROM 'table.csv' SELECT true)"]),
