@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from iec_tui.compute.reduction import Item, Result
+from iec_tui.compute.reduction import Damaged, Item, Result
 from iec_tui.compute.watch import checkpoint
 from iec_tui.errors import IecError
 
@@ -33,14 +33,14 @@ class Cluster:
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         ahead = 2 * self._await_workers()
-        pending: deque[concurrent.futures.Future[Result]] = deque()
+        pending: deque[tuple[concurrent.futures.Future[Result], Item]] = deque()
         try:
             for item in items:
-                pending.append(self._submit(function, item))
+                pending.append((self._submit(function, item), item))
                 if len(pending) > ahead:
-                    yield self._first_of(pending)
+                    yield self._first_of(pending, function)
             while pending:
-                yield self._first_of(pending)
+                yield self._first_of(pending, function)
         except self._lost as error:
             raise self._trouble("lost the work") from error
         except FileNotFoundError as error:
@@ -48,7 +48,7 @@ class Cluster:
                 f"A Dask worker cannot see {error.filename}", "Keep the files and the cache on a shared file system"
             ) from error
         finally:
-            for future in pending:
+            for future, _ in pending:
                 future.cancel()
 
     def _submit(self, function: Callable[[Item], Result], item: Item) -> concurrent.futures.Future[Result]:
@@ -58,11 +58,15 @@ class Cluster:
         fetching = self._client.gather(self._client.submit(function, item, pure=False), asynchronous=True)
         return asyncio.run_coroutine_threadsafe(fetching, self._client.loop.asyncio_loop)
 
-    def _first_of(self, pending: deque[concurrent.futures.Future[Any]]) -> Any:
+    def _first_of(self, pending: deque[tuple[concurrent.futures.Future[Any], Any]], function: Callable) -> Any:
         checkpoint()
-        while not concurrent.futures.wait([pending[0]], _POLL_SECONDS).done:
+        while not concurrent.futures.wait([pending[0][0]], _POLL_SECONDS).done:
             self._await_workers()  # Dask itself would wait for ever on an empty cluster.
-        return pending.popleft().result()
+        future, item = pending.popleft()
+        try:
+            return future.result()
+        except Damaged:
+            return function(item)
 
     def _await_workers(self) -> int:
         """How many tasks the cluster can run at once, as soon as it can run any."""

@@ -32,14 +32,27 @@ def vector_kernel(function: Function) -> Function:
 
 
 @intrinsic
+def pointer(_: Any, address: Any, kind: Any) -> Any:
+    """Within a kernel: the values of numpy type `kind` at an integer address, so that one kernel serves every type."""
+    result = numba.types.CPointer(kind.dtype)
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], context.get_value_type(result))
+
+    return result(numba.int64, kind), emit
+
+
+@intrinsic
 def prefetch(_: Any, address: Any) -> Any:
     """Within a kernel: start fetching the cache line at an integer address, which need not be valid."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        pointer, flag = cgutils.voidptr_t, cgutils.int32_t
-        kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
-        builder.call(function, [builder.inttoptr(arguments[0], pointer), flag(0), flag(2), flag(1)])  # Read, L2, data.
+        byte_pointer, flag = cgutils.voidptr_t, cgutils.int32_t
+        kind = ir.FunctionType(ir.VoidType(), [byte_pointer, flag, flag, flag])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [byte_pointer], kind)
+        builder.call(
+            function, [builder.inttoptr(arguments[0], byte_pointer), flag(0), flag(2), flag(1)]
+        )  # Read, L2, data.
 
     return numba.void(numba.int64), emit
 

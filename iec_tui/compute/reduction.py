@@ -5,10 +5,15 @@ from functools import partial
 from typing import Protocol, TypeVar, cast, runtime_checkable
 
 from iec_tui.compute.watch import checkpoint
+from iec_tui.errors import IecError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Input = TypeVar("Input", contravariant=True)
+
+
+class Damaged(IecError):
+    """A job's rows could not be read back as they were stored. Only the process that loaded them can mend that."""
 
 
 class Reduction(Protocol[Input, Result]):

@@ -36,6 +36,15 @@ class Threads:
                 future.cancel()
 
 
+class Inline:
+    """Runs a job on the calling thread, which may be one of the pool's own."""
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        for item in items:
+            checkpoint()
+            yield function(item)
+
+
 @cache
 def _pool(count: int, process: int) -> ThreadPoolExecutor:
     """Shared, so that passes at the same time keep to `count` together. A forked process needs its own."""

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from iec_tui.arrays import Floats, Ints
-from iec_tui.compute.kernel import kernel, prefetch, vector_kernel
+from iec_tui.compute.kernel import kernel, pointer, prefetch, vector_kernel
 
 BLOCK = 256
 LIMIT = 1e15  # Infinite and absurd values stop here, where their squares still fit a float32.
@@ -22,9 +22,10 @@ _MIX = 0x9E3779B97F4A7C15
 
 
 class Recipe(NamedTuple):
-    """A space, bound to a chunk."""
+    """A space, bound to a chunk, which must outlive it."""
 
-    columns: Ints
+    n_rows: int
+    sources: Ints  # (n_features, 2): the address of the values that each is made from, and the bytes in one.
     transforms: Ints  # Places in TRANSFORMS.
     arguments: Floats  # An asinh's scale, or a level's key.
     centres: Floats
@@ -52,44 +53,64 @@ def new_block(size: int) -> Floats:
 
 
 @kernel
-def standardise(values: Floats, recipe: Recipe, start: int, block: Floats) -> int:
-    """Fill `block` from the rows at `start` onward, and return how many there were."""
-    count, gaps = min(BLOCK, values.shape[1] - start), False
-    for variable in range(len(recipe.columns)):
-        # Unsigned indexes, because a slice would be reference-counted and a signed index checked for wrapping.
-        column, first, out = np.uint64(recipe.columns[variable]), np.uint64(start), np.uint64(variable * BLOCK)
-        centre, factor, transform = recipe.centres[variable], recipe.factors[variable], recipe.transforms[variable]
-        argument = recipe.arguments[variable]
-        if transform == _LEVEL:
-            for row in range(np.uint64(count)):
-                value = values[column, first + row]  # A gap is no level of its own: it takes the level's share.
-                block[out + row] = 0 if np.isnan(value) else ((value == argument) - centre) * factor
-        elif transform == _ROW:
-            for place in range(count):
-                block[variable * BLOCK + place] = (_row_number(recipe, start + place) + 1 - centre) * factor
-        elif transform:
-            for row in range(np.uint64(count)):
-                value = values[column, first + row]
-                value = np.arcsinh(value / argument) if transform == _ASINH else np.log(1e-300 if value <= 0 else value)
-                block[out + row] = _narrowed(value, centre, factor)
-                gaps |= np.isnan(value)
+def standardise(recipe: Recipe, start: int, block: Floats, wide: Floats) -> int:
+    """Fill `block` from the rows at `start` onward, and return how many there were. `wide` is float64 to work in."""
+    count, gaps = min(BLOCK, recipe.n_rows - start), False
+    for feature in range(len(recipe.sources)):
+        out = pointer(block.ctypes.data + 4 * BLOCK * feature, np.float32)
+        centre, factor, transform = recipe.centres[feature], recipe.factors[feature], recipe.transforms[feature]
+        address, size = recipe.sources[feature, 0], recipe.sources[feature, 1]
+        address += size * start
+        if transform:
+            _transform(recipe, feature, start, count, wide)
+            address, size = np.int64(wide.ctypes.data), 8
+        if size == 4:
+            singles = pointer(address, np.float32)
+            for row in range(count):
+                out[row] = narrow = _narrowed(singles[row], centre, factor)
+                gaps |= narrow != narrow
         else:
-            for row in range(np.uint64(count)):
-                narrow = _narrowed(values[column, first + row], centre, factor)
-                block[out + row] = narrow
+            doubles = pointer(address, np.float64)
+            for row in range(count):
+                out[row] = narrow = _narrowed(doubles[row], centre, factor)
                 gaps |= narrow != narrow
     if gaps:
-        _fill(values, recipe, start, count, block)
+        _fill(recipe, start, count, block)
     return count
 
 
 @kernel
-def fetch_ahead(values: Floats, columns: Ints, start: int, part: int, n_parts: int) -> None:
+def fetch_ahead(sources: Ints, start: int, part: int, n_parts: int) -> None:
     """Ask for one part of the block after `start`. Spread through a block's work, this hides the wait for memory."""
-    lines, address = np.uint64(BLOCK // 8), np.int64(values.ctypes.data) + 8 * (start + BLOCK)
-    total = len(columns) * BLOCK // 8
-    for line in range(np.uint64(total * part // n_parts), np.uint64(total * (part + 1) // n_parts)):
-        prefetch(address + 8 * columns[line // lines] * values.shape[1] + 64 * np.int64(line % lines))
+    for feature in range(part, len(sources), n_parts):
+        address, size = sources[feature, 0], sources[feature, 1]
+        for line in range(size * BLOCK // 64):
+            prefetch(address + size * (start + BLOCK) + 64 * line)
+
+
+@kernel
+def _value(sources: Ints, feature: int, row: int) -> float:
+    address = sources[feature, 0]
+    return pointer(address, np.float32)[row] if sources[feature, 1] == 4 else pointer(address, np.float64)[row]
+
+
+@kernel
+def _transform(recipe: Recipe, feature: int, start: int, count: int, wide: Floats) -> None:
+    transform, argument, centre = recipe.transforms[feature], recipe.arguments[feature], recipe.centres[feature]
+    for row in range(count):
+        wide[row] = _value(recipe.sources, feature, start + row)
+    if transform == _LEVEL:
+        for row in range(count):  # A gap is no level of its own: it takes the level's share.
+            wide[row] = centre if np.isnan(wide[row]) else np.float64(wide[row] == argument)
+    elif transform == _ROW:
+        for row in range(count):
+            wide[row] = _row_number(recipe, start + row) + 1
+    elif transform == _LOG:
+        for row in range(count):
+            wide[row] = np.log(1e-300 if wide[row] <= 0 else wide[row])
+    else:
+        for row in range(count):
+            wide[row] = np.arcsinh(wide[row] / argument)
 
 
 @kernel
@@ -106,27 +127,24 @@ def _narrowed(value: float, centre: float, factor: float) -> np.float32:
 
 
 @kernel
-def _fill(values: Floats, recipe: Recipe, start: int, count: int, block: Floats) -> None:
+def _fill(recipe: Recipe, start: int, count: int, block: Floats) -> None:
     """Give each gap its best observed helper's prediction, plus the scatter that real values have about it.
 
     The scatter is drawn by a hash of the row's observed values, so a row lands in the same place in any file.
     A row with none goes by its place in the file.
     """
     sums, seen = np.zeros(count, np.uint64), np.zeros(count, np.uint64)
-    for column, transform in zip(recipe.columns, recipe.transforms):
-        if transform >= _LEVEL:
-            continue
-        source = values[column, start : start + count]
-        bits = source.view(np.uint64)
-        for row in range(count):
-            observed = np.uint64(source[row] == source[row])
-            sums[row] += bits[row] * observed
+    for variable in range(len(recipe.sources)):
+        for row in range(count if recipe.transforms[variable] < _LEVEL else 0):
+            value = np.float64(_value(recipe.sources, variable, start + row))
+            observed = np.uint64(value == value)
+            sums[row] += value.view(np.uint64) * observed
             seen[row] += observed
     for row in range(count):
         mixed = (sums[row] if seen[row] else np.uint64(_row_number(recipe, start + row))) * np.uint64(_MIX)
         sums[row] = mixed ^ (mixed >> np.uint64(32))
     n_helpers = recipe.helpers.shape[1]
-    for variable in range(len(recipe.columns)):
+    for variable in range(len(recipe.sources)):
         out = block[variable * BLOCK :]
         for row in range(count):
             if out[row] == out[row]:
@@ -136,7 +154,7 @@ def _fill(values: Floats, recipe: Recipe, start: int, count: int, block: Floats)
             chosen = n_helpers
             for rank in range(n_helpers):
                 helper = recipe.helpers[variable, rank]
-                if helper >= 0 and not np.isnan(values[recipe.columns[helper], start + row]):
+                if helper >= 0 and not np.isnan(_value(recipe.sources, helper, start + row)):
                     chosen = rank
                     break
                 if 0 <= helper < variable and chosen == n_helpers:
@@ -169,19 +187,19 @@ def _four(weights: Floats, line: int, start: int) -> tuple[float, float, float, 
 
 
 @kernel
-def standardise_all(values: Floats, recipe: Recipe, out: Floats) -> None:
-    block = new_block(len(out))
-    for start in range(0, values.shape[1], BLOCK):
-        count = standardise(values, recipe, start, block)
+def standardise_all(recipe: Recipe, out: Floats) -> None:
+    block, wide = new_block(len(out)), np.empty(BLOCK)
+    for start in range(0, recipe.n_rows, BLOCK):
+        count = standardise(recipe, start, block, wide)
         _copy_out(block, out, start, count)
 
 
 @kernel
-def combine_all(values: Floats, recipe: Recipe, weights: Floats, out: Floats) -> None:
+def combine_all(recipe: Recipe, weights: Floats, out: Floats) -> None:
     block, sums = new_block(weights.shape[1]), new_block(weights.shape[0])
-    offsets = np.zeros(len(weights), np.float32)
-    for start in range(0, values.shape[1], BLOCK):
-        count = standardise(values, recipe, start, block)
+    offsets, wide = np.zeros(len(weights), np.float32), np.empty(BLOCK)
+    for start in range(0, recipe.n_rows, BLOCK):
+        count = standardise(recipe, start, block, wide)
         combine(block, weights, offsets, sums)
         _copy_out(sums, out, start, count)
 

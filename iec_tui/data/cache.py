@@ -1,4 +1,4 @@
-"""The column cache: large tables, converted once and mapped from then on.
+"""The column cache: large tables, converted once and read a column at a time from then on.
 
 An entry is a folder of packs and an index. It is built under a draft name, locked by its maker, and renamed
 when whole; a draft whose lock is free was abandoned. Paths inside are relative, so the cache can be moved.
@@ -9,7 +9,9 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+import time
+import zlib
+from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,34 +21,29 @@ import platformdirs
 from iec_tui.arrays import Ints
 from iec_tui.codec import Decoder, Encoder
 from iec_tui.data.chunk import Column
+from iec_tui.data.packs import Extent
 from iec_tui.data.reading.inputs import Stamp
 from iec_tui.data.reading.report import Report
 from iec_tui.data.survey import Facts
 from iec_tui.data.table import Origin
 from iec_tui.errors import IecError
-from iec_tui.files import atomically, private_folder, try_lock
+from iec_tui.files import create, private_folder, try_lock
 
-LAYOUT_VERSION = 1  # Raise it whenever the same file would be read or stored differently.
+LAYOUT_VERSION = 2  # Raise it whenever the same file would be read or stored differently.
 DEFAULT_LIMIT_GB = 50
 LIMIT_VARIABLE = "IEC_TUI_CACHE_GB"
-_INDEX = "index.json"
-
-
-@dataclass(frozen=True)
-class BlockEntry:
-    pack: str
-    offset: int
-    n_rows: int
-    string_bytes: int
+_INDEX = "index.jsonl"  # A line that sums up the entry, and then one with its `Index`.
+_DRAFT = "draft-"
+_DRAFT_SECONDS = 7 * 86_400
 
 
 @dataclass(frozen=True, eq=False)
 class Index:
     columns: dict[str, Column]
-    blocks: tuple[BlockEntry, ...]
+    blocks: tuple[Extent, ...]
     facts: dict[str, Facts]
     report: Report
-    sample: BlockEntry
+    sample: Extent
     sample_rows: Ints
 
 
@@ -78,80 +75,101 @@ def read_index(folder: Path) -> Index | None:
     """The index of a whole entry, which now counts as just used. A damaged entry is dropped."""
     if not folder.exists():
         return None
-    try:
-        saved = json.loads((folder / _INDEX).read_bytes())
-        if all((folder / name).stat().st_size == size for name, size in saved["packs"].items()):
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        summary, body = (folder / _INDEX).read_bytes().split(b"\n")
+        saved = json.loads(summary)
+        sizes = {name: (folder / name).stat().st_size for name in saved["packs"]}
+        if sizes == saved["packs"] and zlib.crc32(body) == saved["checksum"]:
             with suppress(OSError):
                 folder.touch()
-            return Decoder().decode(Index, saved["index"])
-    except (OSError, ValueError, KeyError, TypeError):
-        pass
-    shutil.rmtree(folder, ignore_errors=True)
+            return Decoder().decode(Index, json.loads(body))
+    drop(folder)
     return None
+
+
+def drop(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def remove_packs(folder: Path, spared: Container[str] = ()) -> None:
+    for pack in folder.glob("*.pack"):
+        if pack.name not in spared:
+            pack.unlink()
 
 
 @contextmanager
 def draft() -> Iterator[Path]:
     """A private folder to build in, gone afterwards unless it was published."""
     private_folder(root().parent)
-    folder = Path(tempfile.mkdtemp(prefix="draft-", dir=private_folder(root())))
+    folder = Path(tempfile.mkdtemp(prefix=_DRAFT, dir=private_folder(root())))
     lock = try_lock(folder / "claim")
     (folder / "claim").rename(folder / "lock")  # Never seen unlocked under the name that `tidy` tries.
     try:
         yield folder
     finally:
-        shutil.rmtree(folder, ignore_errors=True)
+        drop(folder)
         if lock:
             lock.close()
 
 
-def publish(folder: Path, origin: Origin, index: Index) -> Path:
-    """Turn a draft into an entry, and make room for it. If another process was first, its entry stands."""
-    packs = {entry.pack: (folder / entry.pack).stat().st_size for entry in (*index.blocks, index.sample)}
-    for pack in folder.glob("*.pack"):
-        if pack.name not in packs:
-            pack.unlink()
+def publish(folder: Path, origin: Origin, index: Index) -> Path | None:
+    """Turn a draft into an entry, and make room for it. None if another process was first, whose entry stands."""
+    packs = {extent.pack: (folder / extent.pack).stat().st_size for extent in (*index.blocks, index.sample)}
+    remove_packs(folder, spared=packs)
+    body = json.dumps(Encoder(pack=True).encode(index)).encode()
     sources = {given.identity: given.stamp for given in origin.inputs}
-    with atomically(folder / _INDEX) as file:
-        file.write(json.dumps(Encoder(pack=True).encode({"sources": sources, "packs": packs, "index": index})).encode())
-    target = folder_for(origin)
+    summary = Encoder().encode({"sources": sources, "packs": packs, "checksum": zlib.crc32(body)})
+    with create(folder / _INDEX) as file:
+        file.write(json.dumps(summary).encode() + b"\n" + body)
     tidy(room=sum(packs.values()))
     with suppress(OSError):
-        folder.rename(target)
-    return target
+        return folder.rename(folder_for(origin))
+    return None
 
 
 def entries() -> list[Entry]:
     """Most recently used first."""
-    found = []
-    for index in root().glob(f"*/{_INDEX}"):
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            saved = json.loads(index.read_bytes())
-            sources = Decoder().decode(dict[str, Stamp], saved["sources"])
-            found.append(Entry(index.parent, sources, sum(saved["packs"].values()), index.parent.stat().st_mtime))
-    return sorted((entry for entry in found if not entry.folder.name.startswith("draft-")), key=lambda e: -e.used)
+    found = [entry for folder in _published() if (entry := _entry(folder))]
+    return sorted(found, key=lambda entry: -entry.used)
 
 
 def tidy(room: float = 0) -> None:
-    """Drop abandoned drafts, entries whose source is gone or changed, and the least used beyond the limit."""
-    for lock_path in root().glob("draft-*/lock"):
+    """Drop abandoned drafts, entries that are unreadable or out of date, and the least used beyond the limit."""
+    for folder in root().glob(f"{_DRAFT}*"):
         with suppress(OSError):
-            if lock := try_lock(lock_path):
-                with lock:
-                    shutil.rmtree(lock_path.parent, ignore_errors=True)
-    free = limit_bytes() - room
+            if _is_abandoned(folder):
+                drop(folder)
+    free, folders, kept = limit_bytes() - room, _published(), set()
     for entry in entries():
         if entry.size <= free and all(_is_current(Path(path), stamp) for path, stamp in entry.sources.items()):
             free -= entry.size
-        else:
-            shutil.rmtree(entry.folder, ignore_errors=True)
+            kept.add(entry.folder)
+    for folder in set(folders) - kept:
+        drop(folder)
 
 
 def clear() -> None:
     tidy(room=float("inf"))
-    for folder in root().glob("*"):
-        if not folder.name.startswith("draft-"):
-            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _published() -> list[Path]:
+    return [folder for folder in root().glob("*") if not folder.name.startswith(_DRAFT)]
+
+
+def _entry(folder: Path) -> Entry | None:
+    with suppress(OSError, ValueError, KeyError, TypeError, AttributeError), (folder / _INDEX).open("rb") as file:
+        saved = json.loads(file.readline())
+        sources = Decoder().decode(dict[str, Stamp], saved["sources"])
+        return Entry(folder, sources, sum(saved["packs"].values()), folder.stat().st_mtime)
+    return None
+
+
+def _is_abandoned(folder: Path) -> bool:
+    """Its lock is free; or, since some file systems have no locks, nothing was written to it for a long time."""
+    if (folder / "lock").exists() and (lock := try_lock(folder / "lock")):
+        lock.close()
+        return True
+    return time.time() - max(path.stat().st_mtime for path in (folder, *folder.iterdir())) > _DRAFT_SECONDS
 
 
 def _is_current(path: Path, stamp: Stamp) -> bool:

@@ -5,24 +5,28 @@ import weakref
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import cast
 
-from iec_tui.compute.threads import Threads
+import pyarrow as pa
+
+from iec_tui.compute.reduction import Damaged
+from iec_tui.compute.threads import Inline
 from iec_tui.compute.watch import checkpoint, current_watch
 from iec_tui.data import cache
-from iec_tui.data.chunk import Chunk
+from iec_tui.data.chunk import Block, Chunk, MemoryBlock
+from iec_tui.data.packs import DiskBlock, Extent, Packs, restorer, write_block
 from iec_tui.data.reading.batch import Source, distinct_names, first_batch
-from iec_tui.data.reading.ingest import FILE_COLUMN, Ingested, ingest
+from iec_tui.data.reading.ingest import FILE_COLUMN, Disk, Ingested, ingest
 from iec_tui.data.reading.inputs import Input, explained, open_source
 from iec_tui.data.reading.options import Reading
 from iec_tui.data.reading.stream import SMALL_BYTES
-from iec_tui.data.store import DiskBlock, MemoryBlock, Pack, pieces_of, write_block
+from iec_tui.data.store import pieces_of
 from iec_tui.data.survey import survey
 from iec_tui.data.table import Origin, Table
 from iec_tui.display import byte_size
 from iec_tui.errors import IecError
-from iec_tui.files import create
 
 PREVIEW_FILES = 4
 
@@ -32,15 +36,15 @@ def read_table(origin: Origin, on_preview: Callable[[Table], None] | None = None
     with suppress(OSError):
         cache.tidy()
     all_files = all(given.is_file for given in origin.inputs)
-    if all_files and origin.cache and (index := cache.read_index(folder := cache.folder_for(origin))):
-        return _from_index(origin, folder, index)
+    if all_files and origin.cache and (cached := _from_cache(origin)):
+        return cached
 
     first = open_sources(origin.inputs[:PREVIEW_FILES], origin.reading)
     size = sum(given.stamp.size for given in origin.inputs if given.stamp)
     is_large = size > SMALL_BYTES or (size > 0 and any(source.is_large for source in first))
     if is_large and on_preview:
         with suppress(IecError):  # The first rows may lack what the whole table has.
-            head = ingest(origin.inputs[:PREVIEW_FILES], first, origin.reading, Threads(1), preview=True)
+            head = ingest(origin.inputs[:PREVIEW_FILES], first, origin.reading, Inline(), preview=True)
             on_preview(replace(_surveyed(replace(origin, cluster=None), head), origin=origin, is_preview=True))
     sources = first + open_sources(origin.inputs[PREVIEW_FILES:], origin.reading)
     if not (is_large or (origin.cluster and all_files) or (size and any(source.is_large for source in sources))):
@@ -71,9 +75,10 @@ def open_sources(inputs: Sequence[Input], reading: Reading) -> list[Source]:
     return sources
 
 
-def _surveyed(origin: Origin, read: Ingested) -> Table:
-    pieces, n_rows = pieces_of(read.blocks, read.columns), sum(block.n_rows for block in read.blocks)
-    runner = origin.cluster if origin.cluster and isinstance(read.blocks[0], DiskBlock) else origin.threads
+def _surveyed(origin: Origin, read: Ingested, packs: Packs | None = None) -> Table:
+    blocks = [DiskBlock(packs, kept) if packs and isinstance(kept, Extent) else kept for kept in read.blocks]
+    pieces, n_rows = pieces_of(cast(list[Block], blocks), read.columns), sum(block.n_rows for block in blocks)
+    runner = origin.cluster if origin.cluster and packs else origin.threads
     facts, sample = survey(pieces, read.columns, n_rows, runner)
     return Table(origin, read.columns, pieces, n_rows, facts, sample, read.report, runner)
 
@@ -81,23 +86,27 @@ def _surveyed(origin: Origin, read: Ingested) -> Table:
 def _read_to_disk(origin: Origin, sources: Sequence[Source], keep: bool) -> Table:
     say = current_watch().note
     kind, expected = "cached" if keep else "temporary", byte_size(_expected_bytes(origin.inputs, sources))
-    say(f"Making a {kind} copy of the columns, about {expected} plus any text, in {cache.root()}")
+    say(f"Making a {kind} copy of the columns, up to about {expected} plus any text, in {cache.root()}")
     with ExitStack() as stack:
         folder = stack.enter_context(cache.draft())
         cluster = origin.cluster if all(given.is_file for given in origin.inputs) else None
-        read = ingest(origin.inputs, sources, origin.reading, origin.threads, folder, cluster)
-        table = _surveyed(origin, read)
-        size = sum(pack.stat().st_size for pack in folder.glob("*.pack"))
+        disk = Disk(partial(write_block, folder), partial(cache.remove_packs, folder))
+        read = ingest(origin.inputs, sources, origin.reading, origin.threads, disk, cluster)
+        extents = tuple(cast(Sequence[Extent], read.blocks))
+        packs = _opened(origin, folder, extents)
+        table, size = _surveyed(origin, read, packs), sum(extent.nbytes for extent in extents)
         if keep and size > cache.limit_bytes():
             say(f"The copy takes {byte_size(size)}, which is over the cache's limit, so it goes at exit")
         elif keep and not any(given.has_changed for given in origin.inputs):
-            entry = cache.publish(folder, origin, _index_of(table, folder))
-            if index := cache.read_index(entry):
+            sample, rows = write_block(folder, cast(MemoryBlock, table.sample.block)), table.sample.row_numbers()
+            index = cache.Index(dict(table.columns), extents, dict(table.facts), table.report, sample, rows)
+            if entry := cache.publish(folder, origin, index):
+                packs.folder = entry
                 say(f"The cached copy takes {byte_size(size)}; `iec-tui cache --clear` removes it")
-                return _from_index(origin, entry, index)
+                return table
         if origin.cluster:  # Its workers need the names, so the folder stays until the table goes.
-            weakref.finalize(origin, stack.pop_all().close)
-        return table  # Surveying mapped every pack, and a mapped file outlives its name.
+            weakref.finalize(packs, stack.pop_all().close)
+        return table  # The packs are open, and an open file outlives its name.
 
 
 def _expected_bytes(inputs: Sequence[Input], sources: Sequence[Source]) -> float:
@@ -105,30 +114,39 @@ def _expected_bytes(inputs: Sequence[Input], sources: Sequence[Source]) -> float
     sizes = [given.stamp.size if given.stamp else 1 for given in inputs]
     place = sizes.index(max(sizes))
     with explained(inputs[place].name):
-        first = first_batch(sources[place])
-    return 8 * len(first.cells) * first.cells.num_columns / first.share * sum(sizes) / sizes[place] if first else 0
+        if (first := first_batch(sources[place])) is None:
+            return 0
+    kinds = first.cells.schema.types
+    widths = [kind.bit_width / 8 if pa.types.is_primitive(kind) else 1 if sources[place].typed else 8 for kind in kinds]
+    return sum(widths) * len(first.cells) / first.share * sum(sizes) / sizes[place]
 
 
-def _index_of(table: Table, folder: Path) -> cache.Index:
-    def entry(block: Any) -> cache.BlockEntry:
-        return cache.BlockEntry(block.pack.path.name, block.offset, block.n_rows, block.string_bytes)
-
-    pack = Pack(folder / "sample.pack")
-    with create(pack.path) as file:
-        sample = write_block(MemoryBlock(table.sample.values, table.sample.strings), file, pack)
-    blocks = tuple(entry(piece.block) for piece in table.pieces)
-    rows = table.sample.row_numbers()
-    return cache.Index(dict(table.columns), blocks, dict(table.facts), table.report, entry(sample), rows)
-
-
-def _from_index(origin: Origin, folder: Path, index: cache.Index) -> Table:
-    packs = {name: Pack(folder / name) for name in {entry.pack for entry in (*index.blocks, index.sample)}}
-
-    def block(entry: cache.BlockEntry) -> DiskBlock:
-        return DiskBlock(packs[entry.pack], entry.offset, len(index.columns), entry.n_rows, entry.string_bytes)
-
-    pieces = pieces_of(map(block, index.blocks), index.columns)
-    pieces[0]()  # Map it now, so that clearing the cache cannot pull it from under us.
-    sample = Chunk(index.columns, *block(index.sample).load(), index.sample_rows)
-    n_rows, runner = sum(entry.n_rows for entry in index.blocks), origin.cluster or origin.threads
+def _from_cache(origin: Origin) -> Table | None:
+    folder = cache.folder_for(origin)
+    if (index := cache.read_index(folder)) is None:
+        return None
+    try:
+        packs, sampled = _opened(origin, folder, index.blocks), DiskBlock(Packs(folder), index.sample)
+        sample = Chunk(index.columns, MemoryBlock([*map(sampled.cells, range(sampled.width))]), index.sample_rows)
+    except (OSError, Damaged):
+        cache.drop(folder)
+        return None
+    pieces = pieces_of((DiskBlock(packs, extent) for extent in index.blocks), index.columns)
+    n_rows, runner = sum(extent.n_rows for extent in index.blocks), origin.cluster or origin.threads
     return Table(origin, index.columns, pieces, n_rows, index.facts, sample, index.report, runner)
+
+
+def _opened(origin: Origin, folder: Path, extents: Sequence[Extent]) -> Packs:
+    packs = Packs(folder, partial(_repair, origin, extents))
+    packs.hold(extent.pack for extent in extents)
+    return packs
+
+
+def _repair(origin: Origin, extents: Sequence[Extent], folder: Path) -> None:
+    """Read the inputs again into the same places. It is called from within a job, so it cannot use the pool."""
+    if any(given.has_changed for given in origin.inputs):
+        raise IecError("The cached copy is damaged, and the input has changed since it was made", "Open it again")
+    current_watch().note("The cached copy is damaged, so the table is being read again")
+    disk = Disk(restorer(folder, extents), lambda: None)
+    with suppress(OSError):  # The caller finds that it is still damaged, and says so.
+        ingest(origin.inputs, open_sources(origin.inputs, origin.reading), origin.reading, Inline(), disk)

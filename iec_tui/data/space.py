@@ -77,13 +77,16 @@ class Space:
         return {name: place for place, name in enumerate(self.names)}
 
     def recipe(self, chunk: Chunk) -> blocks.Recipe:
-        columns = [chunk.column(self.columns[0] if f == ROW_NUMBER else f.column) for f in self.features]
-        places = np.array([column.index for column in columns])
         rows = np.array([chunk.rows.start]) if isinstance(chunk.rows, range) else chunk.rows
-        filling = (self.helpers, self.slopes, self.noise, rows)
         # A column that held numbers in the preview may hold words in the whole table. It then counts for nothing.
-        counts = np.array([c.form != "string" or f.form == "string" for c, f in zip(columns, self.features)])
-        return blocks.Recipe(places, *self._kernel_transforms, self.centres, counts / self.scales, *filling)
+        counts = [f.form == "string" or chunk.column(n).form != "string" for f, n in zip(self.features, self._sources)]
+        scaling, filling = (self.centres, counts / self.scales), (self.helpers, self.slopes, self.noise, rows)
+        return blocks.Recipe(len(chunk), chunk.addresses(self._sources), *self._kernel_transforms, *scaling, *filling)
+
+    @cached_property
+    def _sources(self) -> list[str]:
+        """The column that the kernel reads for each feature. Any will do for the row's number."""
+        return [self.columns[0] if feature == ROW_NUMBER else feature.column for feature in self.features]
 
     @cached_property
     def _kernel_transforms(self) -> tuple[Ints, Floats]:
@@ -93,18 +96,18 @@ class Space:
     def standardise(self, chunk: Chunk) -> Floats:
         """(n_variables, n_rows) float32, with every gap filled."""
         out = np.empty((len(self), len(chunk)), np.float32)
-        blocks.standardise_all(chunk.values, self.recipe(chunk), out)
+        blocks.standardise_all(self.recipe(chunk), out)
         return out
 
     def combine(self, chunk: Chunk, weights: Floats) -> Floats:
         """`weights @ standardise(chunk)`, without the array in between."""
         out = np.empty((len(weights), len(chunk)), np.float32)
-        blocks.combine_all(chunk.values, self.recipe(chunk), blocks.padded(weights), out)
+        blocks.combine_all(self.recipe(chunk), blocks.padded(weights), out)
         return out
 
     def gaps(self, chunk: Chunk) -> np.ndarray:
         """(n_variables, n_rows), true where a coordinate is filled."""
-        gaps = {name: np.isnan(chunk[name]) for name in self.columns}
+        gaps = {name: chunk.gaps(name) for name in self.columns}
         return np.array([gaps.get(name, np.zeros(len(chunk), bool)) for name in self.names])
 
     def carry(self, weights: Floats, other: "Space", power: int = 1) -> Floats:

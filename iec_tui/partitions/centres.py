@@ -50,7 +50,7 @@ def nearest_centres(rules: Sequence[Centres], chunk: Chunk) -> Codes:
     )
     bounds = np.cumsum([0, *(rule.n_groups for rule in rules)])
     out = np.empty((len(rules), len(chunk)), np.int16)
-    _nearest(chunk.values, rules[0].space.recipe(chunk), slopes, offsets, bounds, out)
+    _nearest(rules[0].space.recipe(chunk), slopes, offsets, bounds, out)
     return out
 
 
@@ -75,13 +75,14 @@ def best_of(sums: Floats, first: int, last: int, best: Ints) -> None:
 
 
 @kernel
-def _nearest(values: Floats, recipe: Recipe, slopes: Floats, offsets: Floats, bounds: Ints, out: Codes) -> None:
+def _nearest(recipe: Recipe, slopes: Floats, offsets: Floats, bounds: Ints, out: Codes) -> None:
     block, sums, best = new_block(slopes.shape[1]), new_block(slopes.shape[0]), np.empty(BLOCK, np.int32)
-    for start in range(0, values.shape[1], BLOCK):
-        count = standardise(values, recipe, start, block)
+    wide = np.empty(BLOCK)
+    for start in range(0, recipe.n_rows, BLOCK):
+        count = standardise(recipe, start, block, wide)
         combine(block, slopes, offsets, sums)
         for rule in range(len(out)):
-            fetch_ahead(values, recipe.columns, start, rule, len(out))
+            fetch_ahead(recipe.sources, start, rule, len(out))
             best_of(sums, bounds[rule], bounds[rule + 1], best)
             target = out[rule, start:]
             for row in range(count):

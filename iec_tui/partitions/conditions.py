@@ -74,9 +74,9 @@ def _bounded(size: int, function: Callable[..., Result], *arguments: Any) -> Res
 
 
 def _column(chunk: Chunk, name: str, whole: bool) -> pa.Array:
-    form, values = chunk.column(name).form, chunk[name]
-    if form == "string" and chunk.strings is not None:
-        return chunk.strings[name]
+    if (form := chunk.column(name).form) == "string":
+        return chunk.text(name)
+    values = chunk[name]
     gaps = np.isnan(values)
     if form == "number":
         whole = whole and bool((gaps | ((values == np.floor(values)) & (abs(values) < 2**53))).all())

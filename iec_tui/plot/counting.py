@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -11,13 +12,14 @@ from iec_tui.compute.kernel import kernel
 from iec_tui.data.blocks import BLOCK, Recipe, combine, fetch_ahead, new_block, padded, standardise
 from iec_tui.data.chunk import Chunk
 from iec_tui.data.space import Space
+from iec_tui.maps.map import Map
 from iec_tui.partitions.partitioning import Partitioning, codes_of_all
 from iec_tui.projection import Projection, Window
 
 
 @dataclass(frozen=True, eq=False)
 class View:
-    projection: Projection
+    projection: Projection | Map
     window: Window
     partitioning: Partitioning | None = None
     layers: tuple[int, ...] = (0,)  # The layer that each partition is counted in, and lastly the unassigned.
@@ -39,15 +41,19 @@ class CountDots:
         counts = np.zeros((len(self.views), n_layers * (self.height + 2) * (self.width + 2)), np.uint32)
         layers, layers_of = self._layers(chunk)
         for space, places, frame in self._frames:
-            _count(chunk.values, space.recipe(chunk), frame, places, layers, layers_of, counts)
+            _count(space.recipe(chunk), frame, places, layers, layers_of, counts)
+        for place, view in enumerate(self.views):
+            if view.projection.kind == "map":
+                layer = layers[layers_of[place]] if layers_of[place] >= 0 else 0
+                counts[place] = np.bincount(self._places_on_map(view, chunk, layer), minlength=counts.shape[1])
         return counts.reshape(len(self.views), n_layers, self.height + 2, self.width + 2)
 
     @cached_property
     def _frames(self) -> list[tuple[Space, Ints, tuple[Floats, Floats, int, int]]]:
         """For each space: which views are in it, and the weights and offsets that take it to their dots."""
-        frames = []
-        for space in dict.fromkeys(view.projection.space for view in self.views):
-            places = np.array([place for place, view in enumerate(self.views) if view.projection.space is space])
+        frames, planes = [], {at: v.projection for at, v in enumerate(self.views) if v.projection.kind == "plane"}
+        for space in dict.fromkeys(plane.space for plane in planes.values()):
+            places = np.array([place for place, plane in planes.items() if plane.space is space])
             weights, offsets = map(np.concatenate, zip(*(self._to_dots(self.views[place]) for place in places)))
             frames.append(
                 (space, places, (padded(weights), offsets.astype(np.float32), self.width + 2, self.height + 2))
@@ -65,9 +71,21 @@ class CountDots:
             _translate(np.array(codes), np.array(kinds[place][1], np.int16), layers[place])
         return layers, np.array([kinds.index((v.partitioning, v.layers)) if v.partitioning else -1 for v in self.views])
 
+    def _scaling(self, window: Window) -> tuple[Floats, Floats]:
+        """The factors and offsets that take a view's coordinates to dots."""
+        factors = np.array([self.width, -self.height]) / window.size
+        return factors, 1 - factors * [window.left, window.top]
+
     def _to_dots(self, view: View) -> tuple[Floats, Floats]:
-        factors = np.array([self.width, -self.height]) / view.window.size
-        return view.projection.axes * factors[:, None], 1 - factors * [view.window.left, view.window.top]
+        factors, offsets = self._scaling(view.window)
+        return cast(Projection, view.projection).axes * factors[:, None], offsets
+
+    def _places_on_map(self, view: View, chunk: Chunk, layers: Codes | int) -> Ints:
+        """Placing the rows takes far longer than counting them, so a map needs no kernel here."""
+        factors, offsets = self._scaling(view.window)
+        dots = np.nan_to_num(view.projection.coordinates(chunk) * factors + offsets)
+        x, y = np.clip(dots, 0, [self.width + 1, self.height + 1]).astype(np.int64).T
+        return (np.asarray(layers, np.int64) * (self.height + 2) + y) * (self.width + 2) + x
 
 
 def in_view(counts: Ints) -> Ints:
@@ -82,7 +100,6 @@ def _translate(codes: Codes, layers: Codes, out: Codes) -> None:
 
 @kernel
 def _count(
-    values: Floats,
     recipe: Recipe,
     frame: tuple[Floats, Floats, int, int],
     places: Ints,
@@ -92,11 +109,12 @@ def _count(
 ) -> None:
     weights, offsets, width, height = frame
     block, sums, dots = new_block(weights.shape[1]), new_block(weights.shape[0]), np.empty(BLOCK, np.uint32)
-    for start in range(0, values.shape[1], BLOCK):
-        count = standardise(values, recipe, start, block)
+    wide = np.empty(BLOCK)
+    for start in range(0, recipe.n_rows, BLOCK):
+        count = standardise(recipe, start, block, wide)
         combine(block, weights, offsets, sums)
         for view in range(len(places)):
-            fetch_ahead(values, recipe.columns, start, view, len(places))
+            fetch_ahead(recipe.sources, start, view, len(places))
             place = np.uint64(places[view])
             _dots(sums, np.uint64(2 * view * BLOCK), width, height, dots)
             if layers_of[place] >= 0:

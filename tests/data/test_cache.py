@@ -100,7 +100,7 @@ def test_nothing_is_kept_without_the_cache_or_over_its_limit(source, monkeypatch
 
 
 def test_the_least_recently_used_entry_makes_room(source, monkeypatch):
-    monkeypatch.setenv(cache.LIMIT_VARIABLE, "0.0005")
+    monkeypatch.setenv(cache.LIMIT_VARIABLE, "0.0003")
     iec_tui.load(source)
     iec_tui.load(shutil.copy(source, "other.csv"))
     assert [Path(path).name for entry in cache.entries() for path in entry.sources] == ["other.csv"]
@@ -110,7 +110,7 @@ def test_a_full_disk_is_named_and_leaves_nothing(source, monkeypatch):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr("iec_tui.data.reading.ingest.write_block", full)
+    monkeypatch.setattr("iec_tui.data.load.write_block", full)
     with pytest.raises(IecError, match=r"no room.*XDG_CACHE_HOME"):
         iec_tui.load(source)
     assert not cached_files()

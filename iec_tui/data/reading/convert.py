@@ -1,19 +1,30 @@
-"""One ordered pass over a source, turning its cells into blocks of values."""
+"""Turning a source's batches of cells into blocks of about the standard size."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from iec_tui.compute.reduction import Runner
-from iec_tui.data.chunk import Column, key_of
-from iec_tui.data.reading.batch import Batch, Oddities, Source
-from iec_tui.data.reading.parsers import EXAMPLES, Parsed, parse
-from iec_tui.data.reading.plan import Plan, Tally
-from iec_tui.data.store import MemoryBlock, chunk_rows
+from iec_tui.data.chunk import Column, MemoryBlock
+from iec_tui.data.columns import Numbers, Sparse, Stored, Strings, narrowed, numbers_of, strings_of
+from iec_tui.data.packs import Extent
+from iec_tui.data.reading.batch import Batch, Oddities
+from iec_tui.data.reading.numbers import PLAIN
+from iec_tui.data.reading.options import MAX_LEVELS
+from iec_tui.data.reading.parsers import EXAMPLES, Parser, as_text, form_of, parse
+from iec_tui.data.reading.plan import Tally
+
+BLOCK_BYTES = 2**26  # Long strings and sparse matrices reach this before they reach the standard number of rows.
+
+
+def chunk_rows(n_columns: int) -> int:
+    """About 4 million cells, or up to 16 million where that keeps a wide table's columns long enough to count in."""
+    return int(min(max(2**22 / n_columns, min(2**16, 2**24 / n_columns)), 2**19))
 
 
 @dataclass
@@ -24,68 +35,106 @@ class Findings:
     oddities: Oddities = field(default_factory=Oddities)
     share: float = 0.0
 
-
-def convert(
-    source: Source,
-    plan: Plan,
-    columns: Mapping[str, Column],
-    constants: Mapping[str, str],
-    runner: Runner,
-    findings: Findings,
-) -> Iterator[MemoryBlock]:
-    """A block for each batch, with every one of `columns`: those that the source lacks are `constants` or gaps."""
-    for block, parsed, batch in runner.map(partial(_converted, plan, columns, constants), source.batches()):
-        for name, (column, readable) in parsed.items():
-            findings.tallies[name].add(column, readable)
-        findings.oddities.extend(batch.oddities)
-        findings.share = batch.share
-        if block.n_rows:
-            yield block
+    def extend(self, later: "Findings") -> None:
+        for name, tally in later.tallies.items():
+            self.tallies[name].add(tally, tally.readable)
+        self.oddities.extend(later.oddities)
+        self.share = later.share
 
 
-def _converted(
-    plan: Plan, columns: Mapping[str, Column], constants: Mapping[str, str], work: Callable[[], Batch]
-) -> tuple[MemoryBlock, dict[str, tuple[Parsed, int]], Batch]:
-    batch = work()
-    n_rows, nothing = len(batch.cells), np.empty(0)
-    values, strings, found = np.empty((len(columns), n_rows)), {}, {}
-    given = dict(zip(batch.cells.schema.names, batch.cells.columns))
-    for name, column in columns.items():
-        if name in constants:
-            level = constants[name]
-            parsed = Parsed(np.array(key_of(level)), pa.repeat(level, n_rows), [level])
-        elif name in given and name in plan.parsers:
-            parsed = parse(given.pop(name), plan.parsers[name])
-        else:
-            parsed = Parsed(np.array(np.nan), pa.nulls(n_rows, pa.string()))
-        values[column.index] = parsed.values
-        if column.form == "string":
-            strings[name] = parsed.strings
-        readable = n_rows - int(np.count_nonzero(np.isnan(values[column.index])))
-        found[name] = (replace(parsed, values=nothing, strings=None), readable)
-    for name, cells in given.items():  # Keys that JSON Lines first used after the plan was made.
-        found[name] = (Parsed(nothing, unreadable=n_rows, examples=[*filter(None, cells.to_pylist())][:EXAMPLES]), 0)
-    return MemoryBlock(values, pa.record_batch(strings) if strings else None), found, batch
+@dataclass(frozen=True, eq=False)
+class Conversion:
+    """How one source's batches become blocks with all of `columns`. Those that it lacks are `constants` or gaps."""
+
+    columns: Mapping[str, Column]
+    parsers: Mapping[str, Parser]
+    constants: Mapping[str, str]
+    matrix_names: tuple[str, ...]
+
+    @cached_property
+    def _dense(self) -> dict[str, Column]:
+        return {name: column for name, column in self.columns.items() if not column.is_sparse}
+
+    @cached_property
+    def block_rows(self) -> int:
+        return chunk_rows(max(len(self._dense), 1))
+
+    def block_of(self, batch: Batch) -> tuple[MemoryBlock, Findings]:
+        """The block may share the batch's memory."""
+        n_rows, stored, found = len(batch.cells), list[Stored](), Findings(oddities=batch.oddities, share=batch.share)
+        given = dict(zip(batch.cells.schema.names, batch.cells.columns))
+        for name, column in self._dense.items():
+            tally = found.tallies[name]
+            if name in given and name in self.parsers:
+                convert = _strings if column.form == "string" else _numbers
+                stored.append(convert(given.pop(name), self.parsers[name], tally))
+            elif column.form == "string":
+                stored.append(_strings(pa.repeat(pa.scalar(self.constants.get(name), "string"), n_rows), None, tally))
+            else:
+                stored.append(numbers_of(pa.nulls(n_rows, pa.int8())))
+        for name, cells in given.items():  # Keys that JSON Lines first used after the plan was made.
+            found.tallies[name] = Tally(unreadable=n_rows, examples=[*filter(None, cells.to_pylist())][:EXAMPLES])
+        if len(self._dense) < len(self.columns):
+            stored += self._matrices(batch.matrix)
+        return MemoryBlock(stored), found
+
+    def _matrices(self, matrix: Any) -> list[Sparse]:
+        by_column, places = matrix.tocsc(), {name: place for place, name in enumerate(self.matrix_names)}
+        if not (narrow := numbers_of(pa.array(by_column.data))).has_gaps:
+            by_column.data = narrow.values
+        bands: defaultdict[int, list[int]] = defaultdict(list)
+        for name, column in self.columns.items():
+            if column.is_sparse:
+                bands[column.index].append(places[name])
+        return [Sparse(by_column[:, band]) for band in bands.values()]
+
+    def split(self, block: MemoryBlock) -> list[MemoryBlock]:
+        """In equal parts, none much longer than the standard."""
+        count = round(block.n_rows / self.block_rows)
+        if count <= 1:
+            return [block] if block.n_rows else []
+        ends = [block.n_rows * part // count for part in range(count + 1)]
+        return [MemoryBlock([cells.take(slice(*span)) for cells in block.stored]) for span in pairwise(ends)]
+
+    def is_full(self, blocks: Sequence[MemoryBlock]) -> bool:
+        """Whether these are enough to make a block of."""
+        if sum(block.n_rows for block in blocks) >= 0.7 * self.block_rows:
+            return True
+        return sum(block.nbytes for block in blocks) >= BLOCK_BYTES
+
+    def regrouped(self, blocks: Iterable[MemoryBlock | Extent]) -> Iterator[list[MemoryBlock] | Extent]:
+        """Runs of short blocks that are to be joined. Those that are already on disk pass through."""
+        run: list[MemoryBlock] = []
+        for block in blocks:
+            if isinstance(block, MemoryBlock):
+                run.append(block)
+            if run and (isinstance(block, Extent) or self.is_full(run)):
+                yield run
+                run = []
+            if isinstance(block, Extent):
+                yield block
+        if run:
+            yield run
 
 
-def regrouped(blocks: Iterator[MemoryBlock], n_columns: int) -> Iterator[MemoryBlock]:
-    """The same rows in blocks of the standard size, so that results do not depend on a file's format."""
-    size, filled = chunk_rows(n_columns), 0
-    values, strings = np.empty((n_columns, size)), []
-    for block in blocks:
-        start = 0
-        while start < block.n_rows:
-            count = min(size - filled, block.n_rows - start)
-            values[:, filled : filled + count] = block.values[:, start : start + count]
-            if block.strings is not None:
-                strings.append(block.strings.slice(start, count))
-            filled, start = filled + count, start + count
-            if filled == size:
-                yield MemoryBlock(values, _joined(strings))
-                values, strings, filled = np.empty((n_columns, size)), [], 0
-    if filled:
-        yield MemoryBlock(np.ascontiguousarray(values[:, :filled]), _joined(strings))
+def _numbers(cells: pa.Array, parser: Parser, tally: Tally) -> Numbers:
+    kind = cells.type
+    is_plain = pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_temporal(kind)
+    if is_plain and form_of(kind) == parser.form and parser.style == PLAIN and not parser.codes:
+        numbers = numbers_of(cells, parser.rounded)
+    else:
+        parsed = parse(cells, parser)
+        numbers = narrowed(parsed.values)
+        tally.add(parsed, 0)
+    tally.readable = len(numbers) - int(np.count_nonzero(numbers.gaps()))
+    return numbers
 
 
-def _joined(strings: Sequence[pa.RecordBatch]) -> pa.RecordBatch | None:
-    return pa.concat_batches(strings) if strings else None
+def _strings(cells: pa.Array, parser: Parser | None, tally: Tally) -> Strings:
+    """Only the distinct cells are cleaned, and no cell that came as a dictionary code is ever spelled out."""
+    coded = cells if pa.types.is_dictionary(cells.type) else as_text(cells).dictionary_encode()
+    entries = parse(coded.dictionary, parser).strings if parser else coded.dictionary
+    strings = strings_of(coded.indices.cast(pa.int32()).fill_null(-1).to_numpy(), entries)
+    tally.readable = len(strings) - int(np.count_nonzero(strings.gaps()))
+    tally.levels = set(strings.levels.to_pylist()) if len(strings.levels) <= MAX_LEVELS else None
+    return strings

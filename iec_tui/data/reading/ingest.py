@@ -1,125 +1,170 @@
 """Reading all the inputs as one table."""
 
 import os
-import secrets
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 from iec_tui.compute.reduction import Runner
-from iec_tui.compute.threads import Threads
+from iec_tui.compute.threads import Inline
 from iec_tui.compute.watch import checkpoint
-from iec_tui.data.chunk import Column, Form
-from iec_tui.data.reading.batch import Source, distinct_names
-from iec_tui.data.reading.convert import Findings, convert, regrouped
+from iec_tui.data.chunk import Column, Form, MemoryBlock, join_blocks
+from iec_tui.data.packs import Extent
+from iec_tui.data.reading.batch import Batch, Source, distinct_names
+from iec_tui.data.reading.convert import Conversion, Findings
 from iec_tui.data.reading.inputs import Input, explained, open_source
 from iec_tui.data.reading.options import Reading
 from iec_tui.data.reading.plan import Plan, Tally, date_order_of, decimal_mark_of, plan_for
 from iec_tui.data.reading.report import Report, report_on
-from iec_tui.data.store import Block, MemoryBlock, Pack, write_block
 from iec_tui.errors import IecError, unknown
-from iec_tui.files import create
 
 FILE_COLUMN = "file"  # Added last, when there are several.
 MAX_PASSES = 4
 PREVIEW_ROWS = 20_000
 PREVIEW_CELLS = 2**21
+MATRIX_WIDTH = 1024  # Sparse columns that are stored, and so read, together.
+
+Kept = MemoryBlock | Extent
 
 
 @dataclass(frozen=True)
 class Ingested:
     columns: Mapping[str, Column]
-    blocks: Sequence[Block]
+    blocks: Sequence[Kept]
     report: Report
 
 
 @dataclass(frozen=True)
-class Part:
+class Disk:
+    """Where blocks go that are not to stay in memory."""
+
+    write: Callable[[MemoryBlock], Extent]
+    empty: Callable[[], None]  # Before the inputs are read again.
+
+
+@dataclass(frozen=True)
+class _Part:
     """One input's share of the reading."""
 
-    given: Input
-    plan: Plan
-    constants: Mapping[str, str]
+    name: str
+    conversion: Conversion
+    write: Callable[[MemoryBlock], Extent] | None
+
+    def converted(self, work: Callable[[], Batch]) -> tuple[list[Kept], Findings]:
+        """Full blocks go to disk at once, while their cells are still in the processor's cache."""
+        with explained(self.name):
+            block, found = self.conversion.block_of(work())
+        parts = self.conversion.split(block)
+        return [self.write(part) if self.write and self.conversion.is_full([part]) else part for part in parts], found
+
+    def finished(self, run: list[MemoryBlock] | Extent) -> Kept:
+        if isinstance(run, Extent):
+            return run
+        return self.write(join_blocks(run)) if self.write else join_blocks(run)
 
 
 def ingest(
     inputs: Sequence[Input],
     sources: Sequence[Source],
     reading: Reading,
-    threads: Threads,
-    folder: Path | None = None,
+    threads: Runner,
+    disk: Disk | None = None,
     cluster: Runner | None = None,
     preview: bool = False,
 ) -> Ingested:
-    """Read into memory, or into packs in `folder`. With a `cluster`, each worker reads whole files."""
-    plans = []
-    for given, source in zip(inputs, sources):
-        checkpoint()
-        with explained(given.name):
-            plans.append(plan_for(source, reading))
+    """Read into memory or onto `disk`. The blocks are the same whoever does the work."""
+    plans = list(threads.map(partial(_plan, reading), zip(inputs, sources)))
     file_column = _file_column(plans) if len(inputs) > 1 else None
     tallies: Sequence[Mapping[str, Tally]] = []
     for remaining in reversed(range(MAX_PASSES)):
         plans = _agreed(plans, tallies)
-        columns = _columns(plans, file_column, reading)
-        constants = [{file_column: level} if file_column else {} for level in file_levels(inputs)]
-        parts = list(map(Part, inputs, plans, constants))
-        if cluster and folder:
-            results = []
-            for result in cluster.map(partial(_read_remotely, columns, folder), parts):
-                results.append(result)
-                checkpoint("Reading", len(results) / len(parts))
-            blocks = [block for some, _ in results for block in some]
-            findings = [found for _, found in results]
+        columns = _columns(plans, sources, file_column, reading)
+        parts = []
+        for given, source, plan, level in zip(inputs, sources, plans, file_levels(inputs)):
+            constants = {file_column: level} if file_column else {}
+            conversion = Conversion(columns, plan.parsers, constants, getattr(source, "matrix_names", ()))
+            parts.append(_Part(given.name, conversion, disk.write if disk else None))
+        is_portable = all(getattr(source, "is_portable", False) for source in sources)
+        if cluster and not is_portable and len(inputs) > 1:
+            blocks, findings = _read_files(inputs, parts, reading, cluster)
         else:
-            blocks, findings = _read(parts, sources, columns, threads, folder, preview)
+            runner = cluster if cluster and is_portable else threads
+            enough = min(PREVIEW_ROWS, PREVIEW_CELLS // len(columns)) if preview else None
+            blocks, findings = _read_batches(sources, parts, runner, threads, enough)
         tallies = [found.tallies for found in findings]
         mended = _agreed([plan.mended(tally) for plan, tally in zip(plans, tallies)], tallies)
         if not remaining or all(new.reads_like(old) for new, old in zip(mended, plans)):
             break
         plans = mended
-        for pack in folder.glob("*.pack") if folder else ():
-            pack.unlink()
+        if disk:
+            disk.empty()
     if not blocks:
         raise IecError(f"Cannot read {inputs[0].name}: it has names but no rows", "Check that it was saved in full")
+    for found in findings:
+        found.tallies.update({name: found.tallies[name] for name in columns})  # Even those of a sparse matrix.
     return Ingested(columns, blocks, report_on(inputs, sources, plans, findings))
 
 
-def _read(
-    parts: Sequence[Part],
-    sources: Sequence[Source],
-    columns: Mapping[str, Column],
-    threads: Threads,
-    folder: Path | None,
-    preview: bool = False,
-) -> tuple[list[Block], list[Findings]]:
-    findings = [Findings() for _ in parts]
-    enough = min(PREVIEW_ROWS, PREVIEW_CELLS // len(columns)) / len(parts) if preview else float("inf")
-
-    def converted(place: int) -> Iterator[MemoryBlock]:
-        part, found, rows = parts[place], findings[place], 0
-        with explained(part.given.name):
-            for block in convert(sources[place], part.plan, columns, part.constants, threads, found):
-                yield block
-                checkpoint("" if preview else "Reading", (place + found.share) / len(parts))
-                if (rows := rows + block.n_rows) >= enough:
-                    return
-
-    blocks = (block for place in range(len(parts)) for block in regrouped(converted(place), len(columns)))
-    if folder is None:
-        return list(blocks), findings
-    pack = Pack(folder / f"{secrets.token_hex(8)}.pack")  # A new name, in case a lost worker left half of one.
-    with create(pack.path) as file:
-        return [write_block(block, file, pack) for block in blocks], findings
+def _plan(reading: Reading, opened: tuple[Input, Source]) -> Plan:
+    with explained(opened[0].name):
+        return plan_for(opened[1], reading)
 
 
-def _read_remotely(columns: Mapping[str, Column], folder: Path, part: Part) -> tuple[list[Block], Findings]:
-    with explained(part.given.name):
-        source = open_source(part.given, part.plan.reading)
-    blocks, [findings] = _read([part], [source], columns, Threads(1), folder)
+def _read_batches(
+    sources: Sequence[Source], parts: Sequence[_Part], runner: Runner, threads: Runner, enough: int | None = None
+) -> tuple[list[Kept], list[Findings]]:
+    """`runner` converts the batches of all the sources in one stream, and `threads` join the short ones.
+
+    A preview stops at `enough` rows, shared among the sources.
+    """
+    findings, rows = [Findings() for _ in parts], [0] * len(parts)
+
+    def tasks() -> Iterator[tuple[int, _Part, Callable[[], Batch]]]:
+        for place, (source, part) in enumerate(zip(sources, parts)):
+            with explained(part.name):
+                for work in source.batches():
+                    yield place, part, work
+                    if enough and rows[place] * len(parts) >= enough:
+                        break
+
+    def blocks(results: Iterable[tuple[int, list[Kept], Findings]]) -> Iterator[Kept]:
+        for place, some, found in results:
+            findings[place].extend(found)
+            rows[place] += sum(block.n_rows for block in some)
+            checkpoint("" if enough else "Reading", (place + found.share) / len(parts))
+            yield from some
+
+    by_source = groupby(runner.map(_converted, tasks()), itemgetter(0))
+    runs = ((parts[at], run) for at, results in by_source for run in parts[at].conversion.regrouped(blocks(results)))
+    return list(threads.map(lambda task: task[0].finished(task[1]), runs)), findings
+
+
+def _converted(task: tuple[int, _Part, Callable[[], Batch]]) -> tuple[int, list[Kept], Findings]:
+    place, part, work = task
+    return place, *part.converted(work)
+
+
+def _read_files(
+    inputs: Sequence[Input], parts: Sequence[_Part], reading: Reading, cluster: Runner
+) -> tuple[list[Kept], list[Findings]]:
+    """Text can only be read from its start, so each worker takes whole files."""
+    blocks, findings = [], []
+    for some, found in cluster.map(partial(_read_file, reading), zip(inputs, parts)):
+        blocks += some
+        findings += found
+        checkpoint("Reading", len(findings) / len(parts))
     return blocks, findings
+
+
+def _read_file(reading: Reading, task: tuple[Input, _Part]) -> tuple[list[Kept], list[Findings]]:
+    given, part = task
+    with explained(given.name):
+        source = open_source(given, reading)
+    return _read_batches([source], [part], Inline(), Inline())
 
 
 def _agreed(plans: Sequence[Plan], tallies: Sequence[Mapping[str, Tally]]) -> list[Plan]:
@@ -143,17 +188,24 @@ def _agreed(plans: Sequence[Plan], tallies: Sequence[Mapping[str, Tally]]) -> li
     return agreed
 
 
-def _columns(plans: Sequence[Plan], file_column: str | None, reading: Reading) -> dict[str, Column]:
+def _columns(
+    plans: Sequence[Plan], sources: Sequence[Source], file_column: str | None, reading: Reading
+) -> dict[str, Column]:
     forms: dict[str, Form] = {name: parser.form for plan in plans for name, parser in plan.parsers.items()}
     if len(plans) > 1 and not all(plan.parsers.keys() & plans[0].parsers.keys() for plan in plans):
         raise IecError("The files have no column name in common", "Open them one at a time, or check their headers")
     if file_column:
         forms[file_column] = "string"
+    columns = {name: Column(index, form) for index, (name, form) in enumerate(forms.items())}
+    if len({frozenset(getattr(source, "matrix_names", ())) for source in sources}) > 1:
+        raise IecError("The files' sparse matrices have different columns", "Open them one at a time")
+    for place, name in enumerate(getattr(sources[0], "matrix_names", ())):
+        columns[name] = Column(len(forms) + place // MATRIX_WIDTH, "number", place % MATRIX_WIDTH)
     named = [name for name, _ in reading.kinds] + [entry.rpartition("=")[0] for entry in reading.missing]
     for name in named:
-        if name and name not in forms:
-            raise unknown("column", name, forms)
-    return {name: Column(index, form) for index, (name, form) in enumerate(forms.items())}
+        if name and name not in columns:
+            raise unknown("column", name, columns)
+    return columns
 
 
 def _file_column(plans: Sequence[Plan]) -> str:
