@@ -55,7 +55,7 @@ def large(monkeypatch):
         "data.load.SMALL_BYTES": 10_000,
         "data.reading.stream.BLOCK_BYTES": 8192,
         "data.reading.typed_sources.BATCH_CELLS": 1,
-        "data.reading.ingest.PREVIEW_ROWS": 100,
+        "data.preview.PREVIEW_ROWS": 100,
         "data.reading.convert.chunk_rows": lambda _: 1000,
         "data.survey.SAMPLE_ROWS": 1500,
     }.items():

@@ -22,8 +22,8 @@ from iec_tui.arrays import Ints
 from iec_tui.codec import Decoder, Encoder
 from iec_tui.data.chunk import Column
 from iec_tui.data.packs import Extent
-from iec_tui.data.reading.inputs import Stamp
 from iec_tui.data.reading.report import Report
+from iec_tui.data.reading.stamps import Stamp, looks_current
 from iec_tui.data.survey import Facts
 from iec_tui.data.table import Origin
 from iec_tui.errors import IecError
@@ -141,7 +141,7 @@ def tidy(room: float = 0) -> None:
                 drop(folder)
     free, folders, kept = limit_bytes() - room, _published(), set()
     for entry in entries():
-        if entry.size <= free and all(_is_current(Path(path), stamp) for path, stamp in entry.sources.items()):
+        if entry.size <= free and all(looks_current(Path(path), stamp) for path, stamp in entry.sources.items()):
             free -= entry.size
             kept.add(entry.folder)
     for folder in set(folders) - kept:
@@ -170,11 +170,3 @@ def _is_abandoned(folder: Path) -> bool:
         lock.close()
         return True
     return time.time() - max(path.stat().st_mtime for path in (folder, *folder.iterdir())) > _DRAFT_SECONDS
-
-
-def _is_current(path: Path, stamp: Stamp) -> bool:
-    try:
-        status = path.stat()
-    except OSError:
-        return False
-    return (status.st_size, status.st_mtime_ns) == (stamp.size, stamp.modified_ns)

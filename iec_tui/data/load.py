@@ -17,38 +17,42 @@ from iec_tui.compute.watch import checkpoint, current_watch
 from iec_tui.data import cache
 from iec_tui.data.chunk import Block, Chunk, MemoryBlock
 from iec_tui.data.packs import DiskBlock, Extent, Packs, restorer, write_block
+from iec_tui.data.preview import previewed
 from iec_tui.data.reading.batch import Source, distinct_names, first_batch
 from iec_tui.data.reading.ingest import FILE_COLUMN, Disk, Ingested, ingest
 from iec_tui.data.reading.inputs import Input, explained, open_source
 from iec_tui.data.reading.options import Reading
-from iec_tui.data.reading.stream import SMALL_BYTES
+from iec_tui.data.reading.typed_sources import spread
 from iec_tui.data.store import pieces_of
 from iec_tui.data.survey import survey
 from iec_tui.data.table import Origin, Table
 from iec_tui.display import byte_size
 from iec_tui.errors import IecError
 
-PREVIEW_FILES = 4
+SMALL_BYTES = 2**25  # Of input. With more, a table has a preview and goes through the cache.
+PREVIEW_FILES = 16
 
 
 def read_table(origin: Origin, on_preview: Callable[[Table], None] | None = None) -> Table:
-    """The whole table. If that will take a while, `on_preview` first gets a table of the opening rows."""
+    """The whole table. If that will take a while, `on_preview` first gets a table of a few of its rows."""
     with suppress(OSError):
         cache.tidy()
-    all_files = all(given.is_file for given in origin.inputs)
+    all_files = all(given.is_file for given in origin.parts)
     if all_files and origin.cache and (cached := _from_cache(origin)):
         return cached
 
-    first = open_sources(origin.inputs[:PREVIEW_FILES], origin.reading)
-    size = sum(given.stamp.size for given in origin.inputs if given.stamp)
-    is_large = size > SMALL_BYTES or (size > 0 and any(source.is_large for source in first))
+    few = [origin.parts[place] for place in spread(len(origin.parts), PREVIEW_FILES)]
+    glances = open_sources(few, origin.reading, glance=True)
+    size = sum(given.stamp.size for given in origin.parts if given.stamp)
+    is_large = size > SMALL_BYTES or (size > 0 and any(source.is_large for source in glances))
     if is_large and on_preview:
-        with suppress(IecError):  # The first rows may lack what the whole table has.
-            head = ingest(origin.inputs[:PREVIEW_FILES], first, origin.reading, Inline(), preview=True)
-            on_preview(replace(_surveyed(replace(origin, cluster=None), head), origin=origin, is_preview=True))
-    sources = first + open_sources(origin.inputs[PREVIEW_FILES:], origin.reading)
+        with suppress(IecError):  # A few rows may lack what the whole table has.
+            preview = _surveyed(origin, previewed(few, glances, origin.reading))
+            on_preview(replace(preview, is_preview=True))
+    is_open = len(few) == len(origin.parts) and not any(source.is_glance for source in glances)
+    sources = glances if is_open else open_sources(origin.parts, origin.reading)
     if not (is_large or (origin.cluster and all_files) or (size and any(source.is_large for source in sources))):
-        return _surveyed(origin, ingest(origin.inputs, sources, origin.reading, origin.threads))
+        return _surveyed(origin, ingest(origin.parts, sources, origin.reading, origin.threads))
     try:
         return _read_to_disk(origin, sources, keep=origin.cache and all_files)
     except OSError as error:
@@ -62,16 +66,16 @@ def read_table(origin: Origin, on_preview: Callable[[Table], None] | None = None
 
 def column_names(origin: Origin) -> set[str]:
     """The columns that the table would have, from the heads of its inputs alone."""
-    names = {name for source in open_sources(origin.inputs, origin.reading) for name in source.names}
-    return names | {distinct_names([*names, FILE_COLUMN])[0][-1]} if len(origin.inputs) > 1 else names
+    names = {name for source in open_sources(origin.parts, origin.reading) for name in source.names}
+    return names | {distinct_names([*names, FILE_COLUMN])[0][-1]} if len(origin.parts) > 1 else names
 
 
-def open_sources(inputs: Sequence[Input], reading: Reading) -> list[Source]:
+def open_sources(inputs: Sequence[Input], reading: Reading, glance: bool = False) -> list[Source]:
     sources = []
     for given in inputs:
         checkpoint()
         with explained(given.name):
-            sources.append(open_source(given, reading))
+            sources.append(open_source(given, reading, glance))
     return sources
 
 
@@ -85,19 +89,19 @@ def _surveyed(origin: Origin, read: Ingested, packs: Packs | None = None) -> Tab
 
 def _read_to_disk(origin: Origin, sources: Sequence[Source], keep: bool) -> Table:
     say = current_watch().note
-    kind, expected = "cached" if keep else "temporary", byte_size(_expected_bytes(origin.inputs, sources))
+    kind, expected = "cached" if keep else "temporary", byte_size(_expected_bytes(origin.parts, sources))
     say(f"Making a {kind} copy of the columns, up to about {expected} plus any text, in {cache.root()}")
     with ExitStack() as stack:
         folder = stack.enter_context(cache.draft())
-        cluster = origin.cluster if all(given.is_file for given in origin.inputs) else None
+        cluster = origin.cluster if all(given.is_file for given in origin.parts) else None
         disk = Disk(partial(write_block, folder), partial(cache.remove_packs, folder))
-        read = ingest(origin.inputs, sources, origin.reading, origin.threads, disk, cluster)
+        read = ingest(origin.parts, sources, origin.reading, origin.threads, disk, cluster)
         extents = tuple(cast(Sequence[Extent], read.blocks))
         packs = _opened(origin, folder, extents)
         table, size = _surveyed(origin, read, packs), sum(extent.nbytes for extent in extents)
         if keep and size > cache.limit_bytes():
             say(f"The copy takes {byte_size(size)}, which is over the cache's limit, so it goes at exit")
-        elif keep and not any(given.has_changed for given in origin.inputs):
+        elif keep and not any(given.has_changed for given in origin.parts):
             sample, rows = write_block(folder, cast(MemoryBlock, table.sample.block)), table.sample.row_numbers()
             index = cache.Index(dict(table.columns), extents, dict(table.facts), table.report, sample, rows)
             if entry := cache.publish(folder, origin, index):
@@ -118,7 +122,7 @@ def _expected_bytes(inputs: Sequence[Input], sources: Sequence[Source]) -> float
             return 0
     kinds = first.cells.schema.types
     widths = [kind.bit_width / 8 if pa.types.is_primitive(kind) else 1 if sources[place].typed else 8 for kind in kinds]
-    return sum(widths) * len(first.cells) / first.share * sum(sizes) / sizes[place]
+    return sum(widths) * (sources[place].n_rows or len(first.cells) / first.share) * sum(sizes) / sizes[place]
 
 
 def _from_cache(origin: Origin) -> Table | None:
@@ -144,9 +148,9 @@ def _opened(origin: Origin, folder: Path, extents: Sequence[Extent]) -> Packs:
 
 def _repair(origin: Origin, extents: Sequence[Extent], folder: Path) -> None:
     """Read the inputs again into the same places. It is called from within a job, so it cannot use the pool."""
-    if any(given.has_changed for given in origin.inputs):
+    if any(given.has_changed for given in origin.parts):
         raise IecError("The cached copy is damaged, and the input has changed since it was made", "Open it again")
     current_watch().note("The cached copy is damaged, so the table is being read again")
     disk = Disk(restorer(folder, extents), lambda: None)
     with suppress(OSError):  # The caller finds that it is still damaged, and says so.
-        ingest(origin.inputs, open_sources(origin.inputs, origin.reading), origin.reading, Inline(), disk)
+        ingest(origin.parts, open_sources(origin.parts, origin.reading), origin.reading, Inline(), disk)

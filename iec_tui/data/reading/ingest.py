@@ -24,8 +24,6 @@ from iec_tui.errors import IecError, unknown
 
 FILE_COLUMN = "file"  # Added last, when there are several.
 MAX_PASSES = 4
-PREVIEW_ROWS = 20_000
-PREVIEW_CELLS = 2**21
 MATRIX_WIDTH = 1024  # Sparse columns that are stored, and so read, together.
 
 Kept = MemoryBlock | Extent
@@ -74,7 +72,7 @@ def ingest(
     threads: Runner,
     disk: Disk | None = None,
     cluster: Runner | None = None,
-    preview: bool = False,
+    task: str = "Reading",
 ) -> Ingested:
     """Read into memory or onto `disk`. The blocks are the same whoever does the work."""
     plans = list(threads.map(partial(_plan, reading), zip(inputs, sources)))
@@ -86,15 +84,14 @@ def ingest(
         parts = []
         for given, source, plan, level in zip(inputs, sources, plans, file_levels(inputs)):
             constants = {file_column: level} if file_column else {}
-            conversion = Conversion(columns, plan.parsers, constants, getattr(source, "matrix_names", ()))
+            conversion = Conversion(columns, plan.parsers, constants, source.matrix_names)
             parts.append(_Part(given.name, conversion, disk.write if disk else None))
-        is_portable = all(getattr(source, "is_portable", False) for source in sources)
+        is_portable = all(source.is_portable for source in sources)
         if cluster and not is_portable and len(inputs) > 1:
             blocks, findings = _read_files(inputs, parts, reading, cluster)
         else:
             runner = cluster if cluster and is_portable else threads
-            enough = min(PREVIEW_ROWS, PREVIEW_CELLS // len(columns)) if preview else None
-            blocks, findings = _read_batches(sources, parts, runner, threads, enough)
+            blocks, findings = _read_batches(sources, parts, runner, threads, task)
         tallies = [found.tallies for found in findings]
         mended = _agreed([plan.mended(tally) for plan, tally in zip(plans, tallies)], tallies)
         if not remaining or all(new.reads_like(old) for new, old in zip(mended, plans)):
@@ -115,32 +112,26 @@ def _plan(reading: Reading, opened: tuple[Input, Source]) -> Plan:
 
 
 def _read_batches(
-    sources: Sequence[Source], parts: Sequence[_Part], runner: Runner, threads: Runner, enough: int | None = None
+    sources: Sequence[Source], parts: Sequence[_Part], runner: Runner, threads: Runner, task: str
 ) -> tuple[list[Kept], list[Findings]]:
-    """`runner` converts the batches of all the sources in one stream, and `threads` join the short ones.
-
-    A preview stops at `enough` rows, shared among the sources.
-    """
-    findings, rows = [Findings() for _ in parts], [0] * len(parts)
+    """`runner` converts the batches of all the sources in one stream, and `threads` join the short ones."""
+    findings = [Findings() for _ in parts]
 
     def tasks() -> Iterator[tuple[int, _Part, Callable[[], Batch]]]:
         for place, (source, part) in enumerate(zip(sources, parts)):
             with explained(part.name):
                 for work in source.batches():
                     yield place, part, work
-                    if enough and rows[place] * len(parts) >= enough:
-                        break
 
     def blocks(results: Iterable[tuple[int, list[Kept], Findings]]) -> Iterator[Kept]:
         for place, some, found in results:
             findings[place].extend(found)
-            rows[place] += sum(block.n_rows for block in some)
-            checkpoint("" if enough else "Reading", (place + found.share) / len(parts))
+            checkpoint(task, (place + found.share) / len(parts))
             yield from some
 
     by_source = groupby(runner.map(_converted, tasks()), itemgetter(0))
     runs = ((parts[at], run) for at, results in by_source for run in parts[at].conversion.regrouped(blocks(results)))
-    return list(threads.map(lambda task: task[0].finished(task[1]), runs)), findings
+    return list(threads.map(lambda pair: pair[0].finished(pair[1]), runs)), findings
 
 
 def _converted(task: tuple[int, _Part, Callable[[], Batch]]) -> tuple[int, list[Kept], Findings]:
@@ -164,7 +155,7 @@ def _read_file(reading: Reading, task: tuple[Input, _Part]) -> tuple[list[Kept],
     given, part = task
     with explained(given.name):
         source = open_source(given, reading)
-    return _read_batches([source], [part], Inline(), Inline())
+    return _read_batches([source], [part], Inline(), Inline(), "")
 
 
 def _agreed(plans: Sequence[Plan], tallies: Sequence[Mapping[str, Tally]]) -> list[Plan]:
@@ -197,9 +188,9 @@ def _columns(
     if file_column:
         forms[file_column] = "string"
     columns = {name: Column(index, form) for index, (name, form) in enumerate(forms.items())}
-    if len({frozenset(getattr(source, "matrix_names", ())) for source in sources}) > 1:
+    if len({frozenset(source.matrix_names) for source in sources}) > 1:
         raise IecError("The files' sparse matrices have different columns", "Open them one at a time")
-    for place, name in enumerate(getattr(sources[0], "matrix_names", ())):
+    for place, name in enumerate(sources[0].matrix_names):
         columns[name] = Column(len(forms) + place // MATRIX_WIDTH, "number", place % MATRIX_WIDTH)
     named = [name for name, _ in reading.kinds] + [entry.rpartition("=")[0] for entry in reading.missing]
     for name in named:
