@@ -4,14 +4,16 @@ import re
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
 import pytest
 from numpy.testing import assert_array_equal
 
 import iec_tui
 from iec_tui import IecError
 from iec_tui.data import cache
-from iec_tui.data.load import read_table
 from tests.tables import blob_frame, column, written
 
 
@@ -116,45 +118,80 @@ def test_a_full_disk_is_named_and_leaves_nothing(source, monkeypatch):
     assert not cached_files()
 
 
-def test_the_preview_gives_way_to_a_sample_of_the_whole_table(large, rng):
-    frame = pd.DataFrame(rng.normal(size=(20_000, 4)), columns=list("abcd"))
-    frame[-200:] += 8
-    previews = []
-    whole = read_table(iec_tui.load(written(frame), cache=False).origin, previews.append)
-    run = iec_tui.Exploration(previews[0])
-    assert run.table.is_preview and run.table.n_rows < 1000
-    run.rate(0, 5)
-    run.adopt(whole)
-    run.breed()
-    assert run.table.n_rows == 20_000
-    assert any(
-        (labels[-200:] == 1).mean() > 0.7 and 1 not in labels[:-200] for labels in (p.labels() for p in run.panels)
+def zero_the_middle(pack):
+    with pack.open("r+b") as file:
+        file.seek(pack.stat().st_size // 3)
+        file.write(bytes(3000))
+
+
+def cut_short(pack):
+    os.truncate(pack, 100)
+
+
+@pytest.mark.parametrize("damage", [zero_the_middle, cut_short])
+@pytest.mark.parametrize("is_open", [False, True])
+def test_a_damaged_copy_changes_no_result(source, damage, is_open):
+    table = iec_tui.load(source, label="group")
+    expected = iec_tui.describe(table).records()
+    for pack in cache.entries()[0].folder.glob("*.pack"):
+        damage(pack)
+    assert iec_tui.describe(table if is_open else iec_tui.load(source, label="group")).records() == expected
+
+
+def test_a_damaged_copy_is_mended_for_later_runs_too(source, monkeypatch):
+    table = iec_tui.load(source)
+    expected, extent = column(table, "a"), table.pieces[2].block.extent
+    with (cache.entries()[0].folder / extent.pack).open("r+b") as file:
+        file.seek(extent.offsets[0] + 1000)
+        file.write(b"garbage")
+    assert_array_equal(column(table, "a"), expected)
+    refuse_to_read(monkeypatch)
+    assert_array_equal(column(iec_tui.load(source), "a"), expected)
+
+
+def test_a_damaged_copy_of_a_changed_file_is_named(source, rng):
+    table = iec_tui.load(source)
+    written(blob_frame(rng, 4500))
+    cut_short(cache.entries()[0].folder / table.pieces[-1].block.extent.pack)
+    with pytest.raises(IecError, match=r"damaged.*changed"):
+        column(table, "a")
+
+
+def test_an_altered_fact_in_the_index_is_not_believed(source):
+    iec_tui.load(source)
+    [index] = cache.entries()[0].folder.glob("index*")
+    index.write_text(altered := index.read_text().replace('"missing": 0', '"missing": 7'))
+    assert '"missing": 7' in altered
+    assert iec_tui.load(source).facts["a"].missing == 0
+
+
+def test_the_cache_works_on_a_file_system_with_no_locks(source, monkeypatch):
+    def no_locks(*_):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr("fcntl.flock", no_locks)
+    with cache.draft() as in_use:
+        abandoned = Path(shutil.copytree(in_use, cache.root() / "draft-old"))
+        for path in (*abandoned.iterdir(), abandoned):
+            os.utime(path, (0, 0))
+        expected = column(iec_tui.load(source), "a")
+        assert in_use.exists() and not abandoned.exists()
+    refuse_to_read(monkeypatch)
+    assert_array_equal(column(iec_tui.load(source), "a"), expected)
+
+
+def test_the_cache_is_no_larger_than_the_values(large, rng, monkeypatch):
+    monkeypatch.setattr("iec_tui.data.reading.convert.chunk_rows", lambda _: 50_000)
+    rows = 200_000
+    values = pa.table(
+        {
+            "tiny": pa.array(rng.integers(-100, 100, rows, np.int8), mask=rng.random(rows) < 0.1),
+            "single": rng.normal(size=rows).astype(np.float32),
+            "rounded": rng.normal(size=rows).round(2).astype(np.float32),
+            "day": rng.integers(15_000, 20_000, rows).astype("datetime64[D]"),
+            "level": pa.DictionaryArray.from_arrays(rng.integers(3, size=rows, dtype=np.int8), ["x" * 500, "y", "z"]),
+        }
     )
-
-
-def test_a_column_that_turns_to_words_after_the_preview_drops_out(large, rng):
-    frame = pd.DataFrame(rng.normal(size=(5000, 4)), columns=list("abcd")).astype({"d": object})
-    frame.loc[1000:, "d"] = rng.choice([*"pqrstuvw"], 4000)
-    previews = []
-    whole = read_table(iec_tui.load(written(frame), cache=False).origin, previews.append)
-    run = iec_tui.Exploration(previews[0])
-    run.rate(0, 10)
-    run.use(iec_tui.partition(run.table, where="d > 0"))
-    run.adopt(whole)
-    assert run.snapshot.colouring is None
-    assert run.panels[0].rating == 10
-    assert not any("d" in panel.heaviest or "d" in panel.projection.formula(0) for panel in run.panels)
-    assert all(abs(panel.coordinates()).max() < 10 for panel in run.panels)
-    run.breed()
-    assert "d" not in run.panels[1].projection.space.names
-
-
-@pytest.mark.parametrize("key", ["tab", "z"])
-def test_a_screen_opened_on_the_preview_gains_the_levels_that_come_late(large, rng, app, key):
-    frame = blob_frame(rng, 5000).assign(group=["early"] * 4000 + ["late"] * 1000)
-    previews = []
-    whole = read_table(iec_tui.load(written(frame), cache=False).origin, previews.append)
-    user = app(previews[0], label="group").press("p").answer("quantiles").answer("a")
-    assert "Quantiles need every row" in user.words()
-    user.press(key).desk.workers.change(lambda run: run.adopt(whole))
-    assert "late" in user.wait().words() and "unassigned" not in user.words()
+    pyarrow.parquet.write_table(values, "narrow.parquet")
+    iec_tui.load("narrow.parquet")
+    assert cache.entries()[0].size < 1.02 * values.nbytes
