@@ -1,60 +1,103 @@
-"""How every kernel is compiled."""
+"""How every kernel is compiled, and kept for later runs."""
 
+import hashlib
+import inspect
+import pickle
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
-from llvmlite import ir
-from numba.core import cgutils, event
-from numba.extending import intrinsic
+from numba.core import caching, event, serialize
 
 from iec_tui.compute.watch import current_watch
+from iec_tui.files import atomically
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def _compiled(function: Function, fastmath: set[str]) -> Function:
-    compiled = numba.njit(nogil=True, error_model="numpy", fastmath=fastmath)(function)
-    with suppress(RuntimeError):  # Raised where no folder is writable; each run then compiles for itself.
-        compiled.enable_caching()
-    return compiled
-
-
 def kernel(function: Function) -> Function:
     """Compile `function` to run without the GIL, with exact IEEE arithmetic and no bounds checks."""
-    return _compiled(function, set())
+    return _compiled(function)
 
 
 def vector_kernel(function: Function) -> Function:
     """As `kernel`, but sums may be reordered and fused so that they vectorise. NaN checks still work."""
-    return _compiled(function, {"reassoc", "contract"})
+    return _compiled(function, fastmath={"reassoc", "contract"})
 
 
-@intrinsic
-def pointer(_: Any, address: Any, kind: Any) -> Any:
-    """Within a kernel: the values of numpy type `kind` at an integer address, so that one kernel serves every type."""
-    result = numba.types.CPointer(kind.dtype)
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.inttoptr(arguments[0], context.get_value_type(result))
-
-    return result(numba.int64, kind), emit
+def inner_kernel(function: Function) -> Function:
+    """As `kernel`, but quicker to compile: it allocates nothing, and only other kernels may call it."""
+    return _compiled(function, no_cpython_wrapper=True, _nrt=False)
 
 
-@intrinsic
-def prefetch(_: Any, address: Any) -> Any:
-    """Within a kernel: start fetching the cache line at an integer address, which need not be valid."""
+def _compiled(function: Function, **options: Any) -> Function:
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    with suppress(RuntimeError):  # Raised where no folder is writable; each run then compiles for itself.
+        compiled._cache = _Cache(function)
+    return compiled
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        byte_pointer, flag = cgutils.voidptr_t, cgutils.int32_t
-        kind = ir.FunctionType(ir.VoidType(), [byte_pointer, flag, flag, flag])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [byte_pointer], kind)
-        builder.call(
-            function, [builder.inttoptr(arguments[0], byte_pointer), flag(0), flag(2), flag(1)]
-        )  # Read, L2, data.
 
-    return numba.void(numba.int64), emit
+class _Cache(caching.FunctionCache):
+    """numba's cache, with files of our own."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file = _CacheFiles(Path(self.cache_path), function)
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(OSError):  # The disk is full, or the folder is no longer ours.
+            super().save_overload(*arguments)
+
+
+class _CacheFiles:
+    """A checked file for each signature of a kernel, named for every source file that went into it.
+
+    numba's own would crash on a damaged file, miss an edit to a kernel called from another file, and could mix up
+    two signatures that two processes save at once.
+    """
+
+    def __init__(self, folder: Path, function: Callable[..., Any]) -> None:
+        self._folder, self._module = folder, inspect.getmodule(function)
+        self._stem = f"{function.__module__.rpartition('.')[2]}.{function.__name__}"
+
+    def load(self, key: Any) -> Any:
+        with suppress(OSError):
+            content = self._path(key).read_bytes()
+            if content[:4] == _checksum(content[4:]) and content[4:]:
+                return pickle.loads(content[4:])
+        return None
+
+    def save(self, key: Any, compiled: Any) -> None:
+        path, content = self._path(key), serialize.dumps(compiled)
+        with atomically(path, 0o644) as file:
+            file.write(_checksum(content) + content)
+        for other in self._folder.glob(f"{self._stem}.*.kernel"):
+            if other.suffixes[-3] != path.suffixes[-3]:
+                other.unlink(missing_ok=True)
+
+    def _path(self, key: Any) -> Path:
+        return self._folder / f"{self._stem}.{_sources_digest(self._module)}.{_digest(repr(key).encode())}.kernel"
+
+
+@cache
+def _sources_digest(module: Any) -> str:
+    """Of a module, those whose kernels it imports, and the compiler."""
+    kernels = [value for value in vars(module).values() if isinstance(value, _COMPILED_TYPES)]
+    called = {inspect.getmodule(inspect.unwrap(value)) for value in kernels} - {module}
+    digests = sorted(map(_sources_digest, called))
+    return _digest(Path(module.__file__).read_bytes() + repr((digests, numba.__version__)).encode())
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:12]
+
+
+def _checksum(content: bytes) -> bytes:
+    return zlib.crc32(content).to_bytes(4)
 
 
 class _CompileListener(event.Listener):
@@ -65,4 +108,5 @@ class _CompileListener(event.Listener):
         pass
 
 
+_COMPILED_TYPES = (numba.core.dispatcher.Dispatcher, numba.core.extending._Intrinsic)
 event.register("numba:compile", _CompileListener())

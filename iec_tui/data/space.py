@@ -21,7 +21,7 @@ _ROWS_FOR_HELPERS = 4000
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """A row's coordinate is `(feature - centre) / scale`. See `blocks._fill` for gaps."""
+    """A row's coordinate is `(feature - centre) / scale`. See `blocks._mend` for gaps."""
 
     features: tuple[Feature, ...]
     centres: Floats
@@ -80,8 +80,9 @@ class Space:
         rows = np.array([chunk.rows.start]) if isinstance(chunk.rows, range) else chunk.rows
         # A column that held numbers in the preview may hold words in the whole table. It then counts for nothing.
         counts = [f.form == "string" or chunk.column(n).form != "string" for f, n in zip(self.features, self._sources)]
-        scaling, filling = (self.centres, counts / self.scales), (self.helpers, self.slopes, self.noise, rows)
-        return blocks.Recipe(len(chunk), chunk.addresses(self._sources), *self._kernel_transforms, *scaling, *filling)
+        features = (chunk.addresses(self._sources), *self._kernel_transforms, self.centres, counts / self.scales)
+        filling = (self.helpers, self.slopes, self.noise, rows)
+        return blocks.Recipe(len(chunk), *features, *filling, blocks.new_block(len(self) + 3))
 
     @cached_property
     def _sources(self) -> list[str]:
@@ -95,15 +96,11 @@ class Space:
 
     def standardise(self, chunk: Chunk) -> Floats:
         """(n_variables, n_rows) float32, with every gap filled."""
-        out = np.empty((len(self), len(chunk)), np.float32)
-        blocks.standardise_all(self.recipe(chunk), out)
-        return out
+        return blocks.standardised(self.recipe(chunk))
 
     def combine(self, chunk: Chunk, weights: Floats) -> Floats:
         """`weights @ standardise(chunk)`, without the array in between."""
-        out = np.empty((len(weights), len(chunk)), np.float32)
-        blocks.combine_all(self.recipe(chunk), blocks.padded(weights), out)
-        return out
+        return blocks.combined(self.recipe(chunk), weights)
 
     def gaps(self, chunk: Chunk) -> np.ndarray:
         """(n_variables, n_rows), true where a coordinate is filled."""

@@ -7,7 +7,8 @@ from typing import ClassVar
 import numpy as np
 
 from iec_tui.arrays import Codes, Floats, Ints
-from iec_tui.compute.kernel import kernel
+from iec_tui.compute.kernel import inner_kernel, kernel
+from iec_tui.compute.machine import pointer, use_widest_vectors
 from iec_tui.data.blocks import BLOCK, Recipe, combine, fetch_ahead, new_block, padded, standardise
 from iec_tui.data.chunk import Chunk
 from iec_tui.data.space import Space
@@ -44,46 +45,37 @@ class Centres:
 
 def nearest_centres(rules: Sequence[Centres], chunk: Chunk) -> Codes:
     """(n_rules, n_rows) for rules that share a space, from one reading of the chunk."""
-    slopes, offsets = scoring(
-        np.vstack([rule.centres for rule in rules]),
-        np.vstack([np.broadcast_to(rule.weights, rule.centres.shape) for rule in rules]),
-    )
+    centres = np.vstack([rule.centres for rule in rules])
+    weights = np.vstack([np.broadcast_to(rule.weights, rule.centres.shape) for rule in rules])
+    scoring = padded(weights * centres, -0.5 * (weights * centres**2).sum(axis=1))  # The nearest scores most.
     bounds = np.cumsum([0, *(rule.n_groups for rule in rules)])
     out = np.empty((len(rules), len(chunk)), np.int16)
-    _nearest(rules[0].space.recipe(chunk), slopes, offsets, bounds, out)
+    _nearest(rules[0].space.recipe(chunk), scoring, bounds, new_block(len(scoring)), np.empty(BLOCK, np.int32), out)
     return out
 
 
-def scoring(centres: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """Weights and offsets for `combine` whose largest sum is the nearest centre's."""
-    offsets = -0.5 * (weights * centres**2).sum(axis=1)
-    return padded(weights * centres), np.append(offsets, 0).astype(np.float32)
-
-
-@kernel
-def best_of(sums: Floats, first: int, last: int, best: Ints) -> None:
-    """For each row of a block, which of the sums from `first` up to `last` is largest. Spoils sum `first`."""
-    top = sums[first * BLOCK :]
+@inner_kernel
+def best_of(sums: Floats, first: int, count: int, best: Ints) -> None:
+    """For each row of a block, which of `count` sums from `first` onward is largest. Spoils sum `first`."""
+    use_widest_vectors()
+    top = pointer(sums.ctypes.data + 4 * BLOCK * first, np.float32)
     for row in range(BLOCK):
         best[row] = 0
-    for centre in range(1, last - first):
-        scores = sums[(first + centre) * BLOCK :]
+    for centre in range(1, count):
         for row in range(BLOCK):
-            score, record, holder = scores[row], top[row], best[row]
+            score, record, holder = top[centre * BLOCK + row], top[row], best[row]
             best[row] = np.int32(centre) if score > record else holder
-            top[row] = max(score, record)
+            top[row] = score if score > record else record
 
 
 @kernel
-def _nearest(recipe: Recipe, slopes: Floats, offsets: Floats, bounds: Ints, out: Codes) -> None:
-    block, sums, best = new_block(slopes.shape[1]), new_block(slopes.shape[0]), np.empty(BLOCK, np.int32)
-    wide = np.empty(BLOCK)
+def _nearest(recipe: Recipe, scoring: Floats, bounds: Ints, sums: Floats, best: Ints, out: Codes) -> None:
     for start in range(0, recipe.n_rows, BLOCK):
-        count = standardise(recipe, start, block, wide)
-        combine(block, slopes, offsets, sums)
+        count = standardise(recipe, start)
+        combine(recipe.block, scoring, sums)
         for rule in range(len(out)):
             fetch_ahead(recipe.sources, start, rule, len(out))
-            best_of(sums, bounds[rule], bounds[rule + 1], best)
-            target = out[rule, start:]
+            best_of(sums, bounds[rule], bounds[rule + 1] - bounds[rule], best)
+            target = pointer(out.ctypes.data + 2 * (rule * recipe.n_rows + start), np.int16)
             for row in range(count):
                 target[row] = best[row]

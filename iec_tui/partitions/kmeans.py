@@ -6,7 +6,8 @@ import numpy as np
 
 from iec_tui.arrays import Floats, Ints
 from iec_tui.compute.kernel import kernel, vector_kernel
-from iec_tui.data.blocks import BLOCK, combine, new_block
+from iec_tui.compute.machine import pointer, use_widest_vectors
+from iec_tui.data.blocks import BLOCK, combine, new_block, padded
 from iec_tui.partitions.centres import best_of
 
 STARTS = 10
@@ -34,10 +35,9 @@ def kmeans(points: Floats, weights: Floats, k: int, starts: int = STARTS, rounds
     """
     used = np.flatnonzero(weights)
     n_points, few = points.shape[1], min(points.shape[1], max(2048, 100 * k))
-    scaled = np.zeros((-(-n_points // BLOCK), len(used) + -len(used) % 4, BLOCK), np.float32)
-    _gather(points, used, np.sqrt(weights[used] / weights.max()).astype(np.float32), scaled)
+    scaled = _in_blocks(points, used, np.sqrt(weights[used] / weights.max()).astype(np.float32))
     draws = np.random.default_rng(_SEED).random((starts, k, 3))
-    labels, best, least = np.empty(scaled.shape[0] * BLOCK, np.int32), np.empty((0, 0), np.float32), np.inf
+    labels, best, least = np.empty(len(scaled) * BLOCK, np.int32), np.empty((0, 0), np.float32), np.inf
     for draw in draws:
         centres = _seeded(scaled, few, draw)
         if (inertia := _lloyd(scaled, few, centres, labels, rounds)) < least or not len(best):
@@ -68,103 +68,97 @@ def matched_order(labels: Ints, reference: Ints, n_groups: int) -> Ints:
     return order
 
 
-@kernel
-def _gather(points: Floats, used: Ints, factors: Floats, out: Floats) -> None:
-    for place in range(len(used)):
-        for block in range(len(out)):
-            source, target = points[used[place], block * BLOCK : (block + 1) * BLOCK], out[block, place]
-            for row in range(len(source)):
-                target[row] = source[row] * factors[place]
+def _in_blocks(points: Floats, used: Ints, factors: Floats) -> Floats:
+    """(n_blocks, n_used * BLOCK), as `combine` takes them."""
+    n_whole, left = divmod(points.shape[1], BLOCK)
+    blocks = new_block((n_whole + bool(left)) * len(used)).reshape(-1, len(used), BLOCK)
+    points = points if len(used) == len(points) else points[used]
+    whole = points[:, : n_whole * BLOCK].reshape(len(used), n_whole, BLOCK)
+    np.multiply(whole.swapaxes(0, 1), factors[:, None], out=blocks[:n_whole])
+    blocks[n_whole:, :, :left] = points[:, n_whole * BLOCK :] * factors[:, None]
+    return blocks.reshape(len(blocks), -1)
+
+
+def _seeded(blocks: Floats, count: int, draws: Floats) -> Floats:
+    """Greedy k-means++: each centre is the best of a few points drawn by squared distance."""
+    chosen = np.empty(len(draws), np.int64)
+    squares = np.full((3, -(-count // BLOCK) * BLOCK), np.inf, np.float32)
+    chosen = chosen[: _choose(blocks, count, draws, squares[0], squares[1], squares[2], chosen)]
+    return blocks.reshape(len(blocks), -1, BLOCK)[chosen // BLOCK, :, chosen % BLOCK]
+
+
+def _lloyd(blocks: Floats, count: int, centres: Floats, labels: Ints, rounds: int) -> float:
+    """Improve `centres` in place until hardly a point moves. Returns the inertia, less a constant."""
+    scoring, totals = padded(centres), np.zeros((len(centres), centres.shape[1] + 1))
+    _settle(blocks, count, scoring, totals, labels, rounds, new_block(len(scoring)), np.empty(BLOCK, np.int32))
+    centres[:] = scoring[: len(centres), :-1]
+    return -float((totals[:, :-1] ** 2).sum(axis=1) @ (1 / np.maximum(totals[:, -1], 1)))
 
 
 @vector_kernel
-def _closer(blocks: Floats, count: int, point: int, nearest: Floats, out: Floats) -> float:
-    """Each point's squared distance to its nearest centre if `point` became one, and their total."""
-    for block in range(-(-count // BLOCK)):
-        squares = out[block * BLOCK :]
-        for row in range(BLOCK):
-            squares[row] = 0
-        for variable in range(blocks.shape[1]):
-            values, centre = blocks[block, variable], blocks[point // BLOCK, variable, point % BLOCK]
-            for row in range(BLOCK):
-                squares[row] += (values[row] - centre) * (values[row] - centre)
+def _choose(
+    blocks: Floats, count: int, draws: Floats, nearest: Floats, trial: Floats, kept: Floats, chosen: Ints
+) -> int:
+    """Fill `chosen` with points, and return how many differ. `nearest` holds each one's squared distance to those."""
+    use_widest_vectors()
     total = 0.0
-    for row in range(count):
-        out[row] = min(out[row], nearest[row])
-        total += out[row]
-    return total
-
-
-@kernel
-def _seeded(blocks: Floats, count: int, draws: Floats) -> Floats:
-    """Greedy k-means++: each centre is the best of a few points drawn by squared distance."""
-    size = -(-count // BLOCK) * BLOCK
-    nearest, trial, kept = np.empty(size, np.float32), np.empty(size, np.float32), np.empty(size, np.float32)
-    centres, chosen = np.zeros((len(draws), blocks.shape[1]), np.float32), int(draws[0, 0] * count)
-    total = _closer(blocks, count, chosen, np.full(size, np.inf, np.float32), nearest)
     for centre in range(len(draws)):
-        if centre:
-            if total == 0:
-                return centres[:centre].copy()
-            least = np.inf
-            for draw in draws[centre]:
-                point = _drawn(nearest[:count], draw * total)
-                spread = _closer(blocks, count, point, nearest, trial)
-                if spread < least:
-                    least, chosen = spread, point
-                    trial, kept = kept, trial
-            nearest, kept = kept, nearest
-            total = least
-        for variable in range(blocks.shape[1]):
-            centres[centre, variable] = blocks[chosen // BLOCK, variable, chosen % BLOCK]
-    return centres
+        least = np.inf
+        for attempt in range(draws.shape[1] if centre else 1):
+            point, mark = 0, draws[centre, attempt] * total
+            while centre and point < count - 1 and (mark := mark - nearest[point]) >= 0:
+                point += 1
+            point = point if centre else int(draws[0, 0] * count)
+            for start in range(0, count, BLOCK):
+                squares = pointer(trial.ctypes.data + 4 * start, np.float32)
+                values = pointer(blocks.ctypes.data + start // BLOCK * blocks.strides[0], np.float32)
+                for row in range(BLOCK):
+                    squares[row] = 0
+                for first in range(0, blocks.shape[1], BLOCK):
+                    own = blocks[point // BLOCK, first + point % BLOCK]
+                    for row in range(BLOCK):
+                        squares[row] += (values[first + row] - own) * (values[first + row] - own)
+            spread = 0.0
+            for row in range(count):
+                trial[row] = trial[row] if trial[row] < nearest[row] else nearest[row]
+                spread += trial[row]
+            if spread < least or not attempt:
+                least, chosen[centre] = spread, point
+                trial, kept = kept, trial
+        nearest, kept, total = kept, nearest, least
+        if total == 0:
+            return centre + 1
+    return len(draws)
 
 
 @kernel
-def _drawn(weights: Floats, mark: float) -> int:
-    """Where the running total of `weights` passes `mark`."""
-    for place in range(len(weights)):
-        mark -= weights[place]
-        if mark < 0:
-            return place
-    return len(weights) - 1
-
-
-@kernel
-def _lloyd(blocks: Floats, count: int, centres: Floats, labels: Ints, rounds: int) -> float:
-    """Improve `centres` in place until hardly a point moves. Returns the inertia, less a constant."""
-    k, width = centres.shape
-    slopes, offsets = np.zeros((k + k % 2, width), np.float32), np.zeros(k + 1, np.float32)
-    totals, sizes = np.zeros((k, width)), np.zeros(k)
-    sums, best = new_block(len(slopes)), np.empty(BLOCK, np.int32)
-    explained = 0.0
+def _settle(
+    blocks: Floats, count: int, scoring: Floats, totals: Floats, labels: Ints, rounds: int, sums: Floats, best: Ints
+) -> None:
+    """`scoring` holds the centres, padded, and `totals` each one's sums and lastly its size."""
+    k, width = len(totals), totals.shape[1] - 1
     for turn in range(rounds):
         for centre in range(k):
-            offsets[centre] = 0
+            scoring[centre, width] = 0
             for variable in range(width):
-                slopes[centre, variable] = centres[centre, variable]
-                offsets[centre] -= 0.5 * centres[centre, variable] ** 2
+                scoring[centre, width] -= 0.5 * scoring[centre, variable] * scoring[centre, variable]
         moved = 0
-        for block in range(-(-count // BLOCK)):
-            combine(blocks[block].ravel(), slopes, offsets, sums)
-            best_of(sums, 0, k, best)
-            old, values = labels[block * BLOCK :], blocks[block]
-            for row in range(min(BLOCK, count - block * BLOCK)):
+        for start in range(0, count, BLOCK):
+            values, old = blocks[start // BLOCK], pointer(labels.ctypes.data + 4 * start, np.int32)
+            combine(values, scoring, sums)
+            best_of(sums, np.int64(0), k, best)
+            for row in range(min(BLOCK, count - start)):
                 if turn == 0 or best[row] != old[row]:  # Only the points that move are summed again.
                     moved += 1
-                    sizes[best[row]] += 1
-                    for variable in range(width):
-                        totals[best[row], variable] += values[variable, row]
-                    if turn:
-                        sizes[old[row]] -= 1
-                        for variable in range(width):
-                            totals[old[row], variable] -= values[variable, row]
+                    gaining, losing = np.uint64(best[row]), np.uint64(old[row])
+                    for variable in range(width + 1):
+                        value = values[np.uint64(variable * BLOCK + row)] if variable < width else 1
+                        totals[gaining, variable] += value
+                        if turn:
+                            totals[losing, variable] -= value
                     old[row] = best[row]
-        explained = 0.0
         for centre in range(k):
-            for variable in range(width if sizes[centre] else 0):
-                centres[centre, variable] = totals[centre, variable] / sizes[centre]
-                explained += totals[centre, variable] ** 2 / sizes[centre]
+            for variable in range(width if totals[centre, width] else 0):
+                scoring[centre, variable] = totals[centre, variable] / totals[centre, width]
         if moved <= count // 500:
             break
-    return -explained

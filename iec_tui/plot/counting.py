@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import cast
+from typing import NamedTuple
 
 import numpy as np
 
-from iec_tui.arrays import Codes, Floats, Ints
-from iec_tui.compute.kernel import kernel
+from iec_tui.arrays import UNASSIGNED, Codes, Floats, Ints
+from iec_tui.compute.kernel import inner_kernel, kernel
+from iec_tui.compute.machine import pointer, use_widest_vectors
 from iec_tui.data.blocks import BLOCK, Recipe, combine, fetch_ahead, new_block, padded, standardise
 from iec_tui.data.chunk import Chunk
 from iec_tui.data.space import Space
 from iec_tui.maps.map import Map
 from iec_tui.partitions.partitioning import Partitioning, codes_of_all
+from iec_tui.partitions.regions import Regions
 from iec_tui.projection import Projection, Window
 
 
@@ -23,6 +25,24 @@ class View:
     window: Window
     partitioning: Partitioning | None = None
     layers: tuple[int, ...] = (0,)  # The layer that each partition is counted in, and lastly the unassigned.
+
+    @property
+    def own_regions(self) -> Regions | None:
+        """Its colouring's rule, if that needs no more than a row's place in this plane."""
+        rule = self.partitioning and self.partitioning.rule
+        return (
+            rule if isinstance(rule, Regions) and rule.view is self.projection and rule.view.kind == "plane" else None
+        )
+
+
+class _Planes(NamedTuple):
+    """The planes of one space. Each has two sums that give its dot, and with regions, two that give their cell."""
+
+    weights: Floats
+    plans: Ints  # (n_planes, 4): its place among the views, its first sum, and its regions' first cell and side or 0.
+    region_layers: Codes  # Of each cell of all their regions, each grid in a frame.
+    width: int
+    height: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,49 +60,53 @@ class CountDots:
         n_layers = 1 + max(max(view.layers) for view in self.views)
         counts = np.zeros((len(self.views), n_layers * (self.height + 2) * (self.width + 2)), np.uint32)
         layers, layers_of = self._layers(chunk)
-        for space, places, frame in self._frames:
-            _count(space.recipe(chunk), frame, places, layers, layers_of, counts)
+        for space, planes in self._planes.items():
+            sums, room = new_block(len(planes.weights)), new_block(2).view(np.uint32)
+            _count(space.recipe(chunk), planes, layers, layers_of, sums, room[:BLOCK], room[BLOCK:], counts)
         for place, view in enumerate(self.views):
             if view.projection.kind == "map":
                 layer = layers[layers_of[place]] if layers_of[place] >= 0 else 0
                 counts[place] = np.bincount(self._places_on_map(view, chunk, layer), minlength=counts.shape[1])
         return counts.reshape(len(self.views), n_layers, self.height + 2, self.width + 2)
 
-    @cached_property
-    def _frames(self) -> list[tuple[Space, Ints, tuple[Floats, Floats, int, int]]]:
-        """For each space: which views are in it, and the weights and offsets that take it to their dots."""
-        frames, planes = [], {at: v.projection for at, v in enumerate(self.views) if v.projection.kind == "plane"}
-        for space in dict.fromkeys(plane.space for plane in planes.values()):
-            places = np.array([place for place, plane in planes.items() if plane.space is space])
-            weights, offsets = map(np.concatenate, zip(*(self._to_dots(self.views[place]) for place in places)))
-            frames.append(
-                (space, places, (padded(weights), offsets.astype(np.float32), self.width + 2, self.height + 2))
-            )
-        return frames
-
     def merge(self, earlier: Ints, later: Ints) -> Ints:
         return np.add(earlier, later, out=earlier)
 
     def _layers(self, chunk: Chunk) -> tuple[Codes, Ints]:
         """Each row's layer under each different colouring, and which of those each view has, or -1."""
-        kinds = list(dict.fromkeys((view.partitioning, view.layers) for view in self.views if view.partitioning))
-        layers = np.empty((len(kinds), len(chunk)), np.int16)
-        for place, codes in enumerate(codes_of_all([partitioning for partitioning, _ in kinds], chunk)):
-            _translate(np.array(codes), np.array(kinds[place][1], np.int16), layers[place])
-        return layers, np.array([kinds.index((v.partitioning, v.layers)) if v.partitioning else -1 for v in self.views])
+        kinds = [(v.partitioning, v.layers) if v.partitioning and not v.own_regions else None for v in self.views]
+        distinct = list(dict.fromkeys(filter(None, kinds)))
+        layers = np.empty((len(distinct), len(chunk)), np.int16)
+        for place, codes in enumerate(codes_of_all([partitioning for partitioning, _ in distinct], chunk)):
+            np.array(distinct[place][1], np.int16).take(codes, out=layers[place], mode="wrap")
+        return layers, np.array([distinct.index(kind) if kind else -1 for kind in kinds])
 
-    def _scaling(self, window: Window) -> tuple[Floats, Floats]:
-        """The factors and offsets that take a view's coordinates to dots."""
-        factors = np.array([self.width, -self.height]) / window.size
-        return factors, 1 - factors * [window.left, window.top]
+    @cached_property
+    def _planes(self) -> dict[Space, _Planes]:
+        spaces = dict.fromkeys(view.projection.space for view in self.views if view.projection.kind == "plane")
+        return {space: self._planes_in(space) for space in spaces}
 
-    def _to_dots(self, view: View) -> tuple[Floats, Floats]:
-        factors, offsets = self._scaling(view.window)
-        return cast(Projection, view.projection).axes * factors[:, None], offsets
+    def _planes_in(self, space: Space) -> _Planes:
+        weights, offsets, plans, grids = list[Floats](), list[Floats](), [], [np.empty(0, np.int16)]
+        for place, view in enumerate(self.views):
+            if not isinstance(plane := view.projection, Projection) or plane.space is not space:
+                continue
+            scalings, regions = [_scaling(view.window, self.width, self.height)], view.own_regions
+            side = len(regions.grid) + 2 if regions else 0
+            plans.append((place, 2 * len(weights), sum(map(len, grids)), side))
+            if regions and view.partitioning:
+                scalings.append(_scaling(regions.window, side - 2, side - 2))
+                grid = regions.grid.T[::-1].astype(np.int16)  # Top row first, as the dots are.
+                grid = np.pad(grid, 1, constant_values=UNASSIGNED) if regions.is_bounded else np.pad(grid, 1, "edge")
+                grids.append(np.array(view.layers, np.int16)[view.partitioning.merged(grid.ravel())])
+            weights += [plane.axes * factors[:, None] for factors, _ in scalings]
+            offsets += [shift for _, shift in scalings]
+        sums = padded(np.concatenate(weights), np.concatenate(offsets))
+        return _Planes(sums, np.array(plans), np.concatenate(grids), self.width + 2, self.height + 2)
 
     def _places_on_map(self, view: View, chunk: Chunk, layers: Codes | int) -> Ints:
         """Placing the rows takes far longer than counting them, so a map needs no kernel here."""
-        factors, offsets = self._scaling(view.window)
+        factors, offsets = _scaling(view.window, self.width, self.height)
         dots = np.nan_to_num(view.projection.coordinates(chunk) * factors + offsets)
         x, y = np.clip(dots, 0, [self.width + 1, self.height + 1]).astype(np.int64).T
         return (np.asarray(layers, np.int64) * (self.height + 2) + y) * (self.width + 2) + x
@@ -92,45 +116,47 @@ def in_view(counts: Ints) -> Ints:
     return counts[..., 1:-1, 1:-1]
 
 
-@kernel
-def _translate(codes: Codes, layers: Codes, out: Codes) -> None:
-    for row in range(len(codes)):
-        out[row] = layers[codes[row]]
+def _scaling(window: Window, width: int, height: int) -> tuple[Floats, Floats]:
+    """The factors and offsets that take coordinates to the cells of a framed grid over `window`."""
+    factors = np.array([width, -height]) / window.size
+    return factors, 1 - factors * [window.left, window.top]
 
 
 @kernel
 def _count(
-    recipe: Recipe,
-    frame: tuple[Floats, Floats, int, int],
-    places: Ints,
-    layers: Codes,
-    layers_of: Ints,
-    counts: Ints,
+    recipe: Recipe, planes: _Planes, layers: Codes, layers_of: Ints, sums: Floats, dots: Ints, cells: Ints, counts: Ints
 ) -> None:
-    weights, offsets, width, height = frame
-    block, sums, dots = new_block(weights.shape[1]), new_block(weights.shape[0]), np.empty(BLOCK, np.uint32)
-    wide = np.empty(BLOCK)
+    area, n_planes = np.uint32(planes.width * planes.height), len(planes.plans)
     for start in range(0, recipe.n_rows, BLOCK):
-        count = standardise(recipe, start, block, wide)
-        combine(block, weights, offsets, sums)
-        for view in range(len(places)):
-            fetch_ahead(recipe.sources, start, view, len(places))
-            place = np.uint64(places[view])
-            _dots(sums, np.uint64(2 * view * BLOCK), width, height, dots)
+        count = standardise(recipe, start)
+        combine(recipe.block, planes.weights, sums)
+        for plane in range(n_planes):
+            fetch_ahead(recipe.sources, start, plane, n_planes)
+            place, first, side = planes.plans[plane, 0], planes.plans[plane, 1], planes.plans[plane, 3]
+            _cells(sums, first, planes.width, planes.height, dots)
+            totals = pointer(counts.ctypes.data + place * counts.strides[0], np.uint32)
+            if side:
+                _cells(sums, first + 2, side, side, cells)
+                layer_of = pointer(planes.region_layers.ctypes.data + 2 * planes.plans[plane, 2], np.uint16)
+                for row in range(count):
+                    totals[dots[row] + layer_of[cells[row]] * area] += np.uint32(1)
+                continue
             if layers_of[place] >= 0:
-                kind, first = np.uint64(layers_of[place]), np.uint64(start)
-                for row in range(np.uint64(count)):
-                    dots[row] += np.uint32(layers[kind, first + row] * width * height)
-            for row in range(np.uint64(count)):
-                counts[place, dots[row]] += np.uint32(1)
+                layer_of = pointer(layers.ctypes.data + 2 * (layers_of[place] * recipe.n_rows + start), np.uint16)
+                for row in range(count):
+                    dots[row] += layer_of[row] * area
+            for row in range(count):
+                totals[dots[row]] += np.uint32(1)
 
 
-@kernel
-def _dots(sums: Floats, first: np.uint64, width: int, height: int, out: Ints) -> None:
-    """Each row's place in a layer, for the x at `first` and the y after it. Even a NaN lands in the frame."""
+@inner_kernel
+def _cells(sums: Floats, first: int, width: int, height: int, out: Ints) -> None:
+    """Each row's cell of a grid, for the x in sum `first` and the y after it. Even a NaN lands in the frame."""
+    use_widest_vectors()
     zero, right, bottom = np.float32(0), np.float32(width - 1), np.float32(height - 1)
-    for row in range(np.uint64(BLOCK)):
-        x, y = sums[first + row], sums[first + np.uint64(BLOCK) + row]
+    values = pointer(sums.ctypes.data + 4 * BLOCK * first, np.float32)
+    for row in range(BLOCK):
+        x, y = values[row], values[BLOCK + row]
         x, y = (x if x > zero else zero), (y if y > zero else zero)
         x, y = (x if x < right else right), (y if y < bottom else bottom)
         out[row] = np.int32(y) * np.int32(width) + np.int32(x)
