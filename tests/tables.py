@@ -32,7 +32,7 @@ def column(table, name):
     """All of a column: strings with None for a gap, or else floats."""
     chunks = [piece() for piece in table.pieces]
     if table.columns[name].form == "string":
-        return [cell for chunk in chunks for cell in chunk.strings[name].to_pylist()]
+        return [cell for chunk in chunks for cell in chunk.text(name).to_pylist()]
     return np.concatenate([chunk[name] for chunk in chunks])
 
 
