@@ -25,6 +25,7 @@ class Standard(NamedTuple):
 
 CLEAR_DEPTH = 0.4  # A view has groups at all only if some valley is this deep, and beyond luck.
 STANDARDS = (Standard(0.85, 0.5, 4.0), Standard(0.6, CLEAR_DEPTH, 2.5), Standard(0.15, 0.25, 2.3))
+LUCK, LUCK_ROWS, LUCK_GROWTH = 2.9, 400, 0.35
 SURE_PASS = 4.5  # Standard errors. A plane shows the data itself, so a pass this low needs no straight line.
 NEARBY = 2  # A small group is also held against just the nearest rows of a large one: this many times its own.
 LEAST_SHARE = 0.002
@@ -38,8 +39,12 @@ class Evidence:
     window: Window
     components: Floats  # (n, n_components)
     steps: Steps
-    luck: float  # The significance that the best valley can have in one cloud, given how the view was found.
     is_plane: bool
+
+    @property
+    def luck(self) -> float:
+        """A bound on the significance of the best valley in one cloud. More rows make more basins to choose from."""
+        return LUCK + LUCK_GROWTH * np.log(max(len(self.places) / LUCK_ROWS, 1))
 
 
 @dataclass(frozen=True, eq=False)

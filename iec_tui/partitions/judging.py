@@ -18,8 +18,7 @@ from iec_tui.projection import Projection
 from iec_tui.view import View
 
 PLANE_ROWS = 10_000
-MAP_LUCK = 3.0
-PLANE_LUCK = 3.0
+
 _REMEMBERED_VIEWS = 64
 
 
@@ -37,17 +36,17 @@ class GroupFinder:
         return self._of_map(view) if isinstance(view, Map) else self._of_plane(view)
 
     def _of_map(self, view: Map) -> Evidence:
-        components, mixing = view.components().T.astype(float), view.distance.mixing.astype(float)
-        if view.distance.is_angular:
-            mixing /= np.median(np.linalg.norm(mixing @ view.references.points[:, :500], axis=0)) + 1e-9
+        """Judged before any angles are taken, since the directions of one long cloud make two heaps."""
+        mixing = view.distance.mixing.astype(np.float32)
+        components = (view.references.points.T @ mixing.T).astype(float)
         steps = steps_in(view.space, mixing, self._reference_steps(view.references))
-        return Evidence(view.layout.T.astype(float), view.window(self.sample), components, steps, MAP_LUCK, False)
+        return Evidence(view.layout.T.astype(float), view.window(self.sample), components, steps, is_plane=False)
 
     def _of_plane(self, view: Projection) -> Evidence:
         points, sizes = self._rows_in(view.space)
         places = (view.axes.astype(np.float32) @ points).T.astype(float)
         window, steps = view.window(self.sample), steps_in(view.space, view.axes, sizes)
-        return Evidence(places, window, places, steps, PLANE_LUCK, True)
+        return Evidence(places, window, places, steps, is_plane=True)
 
     @cached_property
     def _reference_steps(self) -> Callable[[References], Floats]:
