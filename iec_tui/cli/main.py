@@ -1,13 +1,14 @@
 """The entry point: every expected failure leaves as one line on stderr and an exit code."""
 
+import gc
 import io
 import logging
 import os
 import pkgutil
 import signal
 import sys
-from collections.abc import Sequence
-from typing import NoReturn
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
 
 from iec_tui.cli.arguments import parse
 from iec_tui.cli.output import Stderr, write
@@ -22,14 +23,16 @@ def main() -> NoReturn:
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is signal.SIG_DFL:  # As an exception, so that half-written files are removed.
             signal.signal(number, lambda received, _: sys.exit(128 + received))
-    sys.exit(run(sys.argv[1:]))
+    code = run(sys.argv[1:], _imported_quickly)
+    gc.freeze()  # Spares Python a search for garbage as it exits.
+    sys.exit(code)
 
 
-def run(words: Sequence[str]) -> int:
+def run(words: Sequence[str], imported: Callable[[str], Any] = pkgutil.resolve_name) -> int:
     watch = Stderr()
     try:
         with watching(watch):
-            return _run(words)
+            return _run(words, imported)
     except IecError as error:
         watch.note(f"iec-tui: {error}")
     except MemoryError:
@@ -44,12 +47,22 @@ def run(words: Sequence[str]) -> int:
     return 1
 
 
-def _run(words: Sequence[str]) -> int:
+def _run(words: Sequence[str], imported: Callable[[str], Any]) -> int:
     try:
         command, options = parse(words)
-        return pkgutil.resolve_name(f"{__package__}.{command.function}")(options) or 0
+        return imported(f"{__package__}.{command.function}")(options) or 0
     finally:
         write("")  # Whatever was printed must have arrived too.
+
+
+def _imported_quickly(name: str) -> Any:
+    """Libraries make many objects that are never garbage, and searching those takes a sixth of a short command."""
+    gc.disable()
+    try:
+        return pkgutil.resolve_name(name)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _prepare_streams() -> None:

@@ -86,7 +86,8 @@ def _rewritten(condition: str, names: tuple[str, ...], schema: pa.Schema) -> str
                 _move_to_utc(child)
     suspects = [root, *(c for node in nodes if node.get("function_name") not in _TAKE_NAN for c in _children(node))]
     if suspects := [node for node in suspects if _computes(node)]:
-        kinds = _selected(_written(suspects), names, pa.RecordBatch.from_pylist([], schema)).schema.types
+        no_rows = _aliased([pa.nulls(0, kind) for kind in schema.types])
+        kinds = _selected(_written(suspects), names, no_rows).schema.types
         for node, kind in zip(suspects, kinds):
             if pa.types.is_floating(kind):
                 _make_nan_null(node)

@@ -22,7 +22,7 @@ Cells = dict[str, pa.Array]
 
 _EXACT = 2**53  # A float64 holds every whole number below this.
 _DECIMAL = r"^[-+]?(\d+\.?\d*|\.\d+)$"
-_GAPS = pa.array(sorted({"nat", "-nan", "n.a.", "(null)", *(gap.lower() for gap in MISSING_STRINGS)}))
+_GAPS = sorted({"nat", "-nan", "n.a.", "(null)", *(gap.lower() for gap in MISSING_STRINGS)})
 
 
 class Lossy(Exception):
@@ -131,7 +131,7 @@ def _numbers(text: pa.Array, kind: pa.DataType) -> pa.Array:
     values = PLAIN.read(text)
     if values.null_count > text.null_count:
         others = pc.utf8_lower(text.filter(values.is_null()).drop_null().unique())
-        if pc.and_not(pc.match_substring_regex(others, r"[\pL\pN]"), pc.is_in(others, _GAPS)).true_count:
+        if pc.and_not(pc.match_substring_regex(others, r"[\pL\pN]"), pc.is_in(others, pa.array(_GAPS))).true_count:
             raise Lossy
     values = pc.if_else(pc.is_nan(values), None, values)
     is_long = pc.greater_equal(pc.abs(values), float(_EXACT)).fill_null(False)
