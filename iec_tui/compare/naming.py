@@ -70,11 +70,16 @@ def _harmless(words: str) -> str:
     return re.sub(r"\s*>\s*", ">", " ".join(words.split()))
 
 
+def _joined(traits: list[str]) -> str:
+    """With "high a, high b" as "high a and b"."""
+    return re.sub(r"\b(high|low) ([^,]+), \1 ", r"\1 \2 and ", ", ".join(traits))
+
+
 def _unique(options: dict[str, tuple[list[str], int]], taken: set[str]) -> dict[str, str]:
     """Each name has the words that it needs and has room for, more if they fit another too, and then a number."""
     lengths = {}
     for name, (words, needed) in options.items():
-        fitting = (length for length in range(needed, 1, -1) if cell_len(", ".join(words[:length])) <= WIDTH)
+        fitting = (length for length in range(needed, 1, -1) if cell_len(_joined(words[:length])) <= WIDTH)
         lengths[name] = next(fitting, 1)
     for _ in range(_MOST_TRAITS):
         said = {name: frozenset(words[: lengths[name]]) for name, (words, _) in options.items()}
@@ -83,7 +88,7 @@ def _unique(options: dict[str, tuple[list[str], int]], taken: set[str]) -> dict[
                 lengths[name] = min(lengths[name] + 1, _MOST_TRAITS)
     names = {}
     for name, (words, _) in options.items():
-        new = ", ".join(words[: lengths[name]])
+        new = _joined(words[: lengths[name]])
         names[name] = next(form for n in count(1) if (form := new if n == 1 else f"{new} ({n})") not in taken)
         taken = taken | {names[name]}
     return names

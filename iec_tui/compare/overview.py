@@ -96,6 +96,6 @@ def _cell(topic: Topic, difference: Difference | None) -> Cell:
         median, variable = difference.medians[0], difference.variable
         text = brief(median, variable.facts.high - variable.facts.low) if variable.form == "number" else ""
         text = text or variable.show(round(median))[: len("2024-01-31")]
-        is_one_way = difference.direction not in ("wider", "narrower")
+        is_one_way = difference.direction not in ("wider", "narrower") and median != difference.medians[1]
         strength = (difference.distance if difference.is_high else -difference.distance) if is_one_way else 0
     return Cell(text, strength if evidence.values_differ and abs(strength) >= _LEAST_TELLING else 0)

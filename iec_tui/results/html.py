@@ -50,15 +50,12 @@ def _bars(counts: Ints, sign: int) -> str:
     return "".join(f"M{3 * place + 1.5} 11v{sign * height:.1f}" for place, height in enumerate(heights) if height)
 
 
-def _levels(difference: Difference) -> list[LevelShare] | None:
+def _levels(difference: Difference) -> tuple[LevelShare, ...] | None:
     """Those that a thumbnail names. None for a variable that has a histogram."""
     if not isinstance(difference, LevelDifference):
         return None
-    if difference.marked:
-        return [difference.marked]
-    most = sorted(difference.levels, key=lambda level: -abs(level.excess))[:_LEVELS]
-    most = [level for level in most if len(difference.levels) <= _LEVELS or abs(level.excess) > abs(most[0].excess) / 5]
-    return [level for level in difference.levels if level in most]
+    is_few = len(difference.levels) <= _LEVELS and not difference.marked
+    return difference.levels if is_few else difference.telling
 
 
 def _dots(raster: Raster) -> list[tuple[str, str, float]]:
