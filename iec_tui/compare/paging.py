@@ -80,8 +80,8 @@ def first_rows(table: Table, order: Order, count: int) -> Chunk:
 def cells_of(table: Table, chunk: Chunk, name: str, rows: slice) -> list[str]:
     """One column of some rows, in the file's units, with "" for a gap."""
     variable = table.variables[name]
-    if variable.form == "string" and chunk.strings is not None:
-        return [cell or "" for cell in chunk.strings[name][rows].to_pylist()]
+    if variable.form == "string":
+        return [cell or "" for cell in chunk.take(np.arange(len(chunk))[rows]).text(name).to_pylist()]
 
     def shown(value: float) -> str:
         """In full if it is whole or was typed, and otherwise to a hundred-thousandth of the range."""

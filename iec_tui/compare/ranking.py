@@ -128,7 +128,7 @@ class Rankings:
 
 def has_levels(variable: Variable) -> bool:
     """Whether it is a category or a flag, which are compared level by level."""
-    is_flag = variable.kind == "number" and len(variable.facts.values or ()) == 2 and not variable.facts.infinite
+    is_flag = variable.kind == "number" and variable.is_discrete and not variable.facts.infinite
     return variable.kind == "category" or is_flag
 
 

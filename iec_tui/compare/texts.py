@@ -91,7 +91,7 @@ def _corpus_of(table: Table) -> _Corpus | None:
 
 
 def _cells(chunk: Chunk, name: str) -> list[str]:
-    return [text or "" for text in chunk.strings[name].to_pylist()]
+    return [text or "" for text in chunk.text(name).to_pylist()]
 
 
 def _words(text: str) -> list[str]:

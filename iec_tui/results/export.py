@@ -99,7 +99,9 @@ def _write_picture(subject: Subject, model: Model, path: Path, overwrite: bool) 
     scatter = subject.scatter or Scatter.coloured(model.view, partitioning if len(partitioning.names) > 1 else None)
     with output(path, snapshot.whole, overwrite) as file:
         if kind == ".html":
-            file.write(report_of(snapshot, scatter, model, outcome=subject.outcome, high=subject.high).encode())
+            file.write(
+                report_of(snapshot.whole, snapshot, scatter, model, outcome=subject.outcome, high=subject.high).encode()
+            )
             return f"Wrote the report to {path}"
         write_figure(snapshot.table, scatter, kind[1:], file)
         return f"Wrote the figure to {path}"

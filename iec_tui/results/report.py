@@ -9,9 +9,11 @@ from rich.cells import cell_len
 
 from iec_tui.compare.differences import Difference, NumberDifference
 from iec_tui.compare.overview import Overview, overview_of
+from iec_tui.compare.ranking import Rankings
 from iec_tui.compare.summaries import MOST_SUMMARISED, Summary
 from iec_tui.compare.texts import Texts
 from iec_tui.compare.timing import time_of, when
+from iec_tui.data.table import Origin, Table
 from iec_tui.data.variables import Choices
 from iec_tui.exploration.commands import command_for, flags_for, input_words
 from iec_tui.exploration.pointing import plane_of_columns
@@ -53,15 +55,22 @@ def scatter_of(mark: Bookmark) -> Scatter:
 
 
 def report_of(
-    snapshot: Snapshot, scatter: Scatter | None, model: Model, *, outcome: str | None = None, high: bool = False
+    whole: Table,
+    snapshot: Snapshot | None,
+    scatter: Scatter | None,
+    model: Model,
+    *,
+    outcome: str | None = None,
+    high: bool = False,
 ) -> str:
-    """Of the model's groups over the whole table, pictured in the view of `scatter`."""
+    """Of the model's groups, pictured in the view of `scatter`. An exploration adds its bookmarks."""
     from iec_tui.results.html import PICTURE, rendered  # Jinja is imported only for a web page.
 
-    whole, partitioning = snapshot.whole, model.partitioning
+    partitioning, explored = model.partitioning, snapshot.table if snapshot else whole
     description = description_of(whole, partitioning, outcome=outcome, high=high)
     rankings, names = description.rankings, description.names[:MOST_SUMMARISED]
-    picture = _picture(description, scatter)
+    picture = time_plot(rankings) or (scatter and _recoloured(scatter, description))
+    bookmarks = snapshot.state.bookmarks if snapshot else ()
     without = [description.outcome.column] if description.outcome else []
     without += partitioning.rule.variables if isinstance(partitioning.rule, Periods) else []
     return rendered(
@@ -70,8 +79,8 @@ def report_of(
         table=whole,
         n_columns=len(whole.entries),
         opening=opening(rankings, description.outcome, description.texts, high),
-        picture=picture and raster_of(snapshot.table, picture, *PICTURE),
-        whereabouts=snapshot.whereabouts,
+        picture=picture and raster_of(explored, picture, *PICTURE),
+        whereabouts=snapshot.whereabouts if snapshot else "",
         groups=_groups(description, names),
         n_groups=len(description.names),
         overview=_overview(description, without) if names else None,
@@ -80,24 +89,28 @@ def report_of(
         is_fitted=partitioning.is_fitted,
         is_periods=isinstance(partitioning.rule, Periods),
         odd_rows=odd_rows(rankings, _ODD_ROWS) if names else [],
-        bookmarks=[(m.name, raster_of(snapshot.table, scatter_of(m), *PICTURE)) for m in snapshot.state.bookmarks],
+        bookmarks=[(m.name, raster_of(explored, scatter_of(m), *PICTURE)) for m in bookmarks],
         notes=[*description.notes(), *unranked_lines(rankings[names[0]])] if names else [],
         model=None if model.holds_rows else model.json(indent=None).decode().strip(),
-        applying=_applying(snapshot),
-        exploring=command_for(snapshot, bare_names=True),
+        applying=_applying(whole.origin),
+        exploring=command_for(snapshot, bare_names=True) if snapshot else "",
     )
 
 
-def _picture(description: Description, scatter: Scatter | None) -> Scatter | None:
-    """Periods are best seen as the variable that moved most, against time."""
-    partitioning, table = description.partitioning, description.rankings.table
-    if isinstance(partitioning.rule, Periods):
-        real = (d for ranking in description for d in ranking.real if isinstance(d, NumberDifference))
-        moved = [d for d in real if d.variable.kind == "number" and d.name not in partitioning.rule.variables]
-        if best := max(moved, key=lambda difference: difference.distance, default=None):
-            time = next(iter(partitioning.rule.variables), ROW)
-            return Scatter.coloured(plane_of_columns(table, time, best.name), partitioning)
-    return scatter and Scatter.coloured(scatter.projection, partitioning if description.names else None, scatter.window)
+def time_plot(rankings: Rankings) -> Scatter | None:
+    """If the groups are periods: the number that moved most, against time."""
+    partitioning = rankings.comparison.partitioning
+    if not isinstance(partitioning.rule, Periods):
+        return None
+    time = next(iter(partitioning.rule.variables), ROW)
+    real = (d for name in rankings.names for d in rankings[name].real if d.variable.kind == "number")
+    moved = [d for d in real if d.name != time and d.evidence.values_differ and not d.is_embedding]
+    best = max(moved, key=lambda difference: difference.distance, default=None)
+    return best and Scatter.coloured(plane_of_columns(rankings.table, time, best.name), partitioning)
+
+
+def _recoloured(scatter: Scatter, description: Description) -> Scatter:
+    return Scatter.coloured(scatter.projection, description.partitioning if description.names else None, scatter.window)
 
 
 def _overview(description: Description, without: Sequence[str]) -> Overview:
@@ -141,9 +154,8 @@ def _groups(description: Description, names: Sequence[str]) -> list[_Group]:
     return groups
 
 
-def _applying(snapshot: Snapshot) -> str:
+def _applying(origin: Origin) -> str:
     """The command that labels the rows by the model, which holds whatever steering and cutting led here."""
-    origin = snapshot.whole.origin
     flags = shlex.join(flags_for(replace(origin.reading, missing=(), kinds=()), Choices()))
     files = input_words(origin, bare_names=True) or "FILE"
     return " ".join(filter(None, ["iec-tui apply model.json", files, flags, "-o rows.csv"]))
