@@ -20,7 +20,7 @@ class Feature:
     """A column's value, its log, `asinh(value / scale)`, 1 where it holds `level` and else 0, or the row's number."""
 
     column: str
-    transform: Transform | Literal["level", "row"] = "none"
+    transform: Literal[Transform, "level", "row"] = "none"
     scale: float = 1.0
     level: Level | None = None
     form: Form = "number"
