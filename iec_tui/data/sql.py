@@ -38,7 +38,8 @@ def query(sql: str, data: pa.RecordBatch | None = None) -> pa.RecordBatch:
         raise IecError(str(error).splitlines()[0].split("Error: ")[-1].rstrip(".")) from error
     finally:
         connection.unregister("data")
-    return pa.RecordBatch.from_arrays([column.combine_chunks() for column in result.columns], result.column_names)
+    columns = [column.combine_chunks() if len(column) else pa.nulls(0, column.type) for column in result.columns]
+    return pa.RecordBatch.from_arrays(columns, result.column_names)
 
 
 def literal(text: str) -> str:

@@ -8,9 +8,10 @@ from typing import Any, ClassVar
 import numpy as np
 import pyarrow as pa
 
-from iec_tui.arrays import UNASSIGNED, Codes, Mask
+from iec_tui.arrays import UNASSIGNED, Codes, Floats, Ints, Mask
 from iec_tui.compute.limits import OverLimit, Result, within_limits
 from iec_tui.data.chunk import Chunk, Column
+from iec_tui.data.columns import Numbers
 from iec_tui.errors import IecError
 from iec_tui.partitions import expressions
 from iec_tui.partitions.expressions import ROW
@@ -21,6 +22,7 @@ __all__ = ["ROW", "Conditions", "conditions_on", "split_conditions"]
 # A row's number alone is 8 bytes, so that is 4 µs a row or more, where a comparison takes about 0.01.
 _SECONDS, _SECONDS_A_BYTE = 3.0, 0.5e-6
 _MEMORY, _MEMORY_A_BYTE = 2**29, 8
+_MICRO = 10**6
 _ENDLESS = 2**63 - 1  # The engine's `infinity`, in microseconds.
 
 
@@ -74,13 +76,26 @@ def _bounded(size: int, function: Callable[..., Result], *arguments: Any) -> Res
 
 
 def _column(chunk: Chunk, name: str, whole: bool) -> pa.Array:
-    if (form := chunk.column(name).form) == "string":
+    column = chunk.column(name)
+    if column.form == "string":
         return chunk.text(name)
+    gaps, stored = chunk.gaps(name), chunk.block.cells(column.index)
+    exact = stored if isinstance(stored, Numbers) and stored.is_integer else None  # It may be more than a float holds.
+    if column.form != "number":
+        kind = pa.timestamp("us") if column.form == "time" else pa.time64("us")
+        return pa.array(_microseconds(chunk[name], exact), mask=gaps).view(kind)
+    if whole and exact and exact.divisor == 1:
+        return pa.array(exact.values.astype(np.int64), mask=gaps)
     values = chunk[name]
-    gaps = np.isnan(values)
-    if form == "number":
-        whole = whole and bool((gaps | ((values == np.floor(values)) & (abs(values) < 2**53))).all())
-        return pa.array(np.where(gaps, 0, values).astype(np.int64) if whole else values, mask=gaps)
-    ticks = np.round(np.where(np.isfinite(values), values, 0) * 1e6).astype(np.int64)
-    ticks[values == np.inf], ticks[values == -np.inf] = _ENDLESS, -_ENDLESS
-    return pa.array(ticks, mask=gaps).view(pa.timestamp("us") if form == "time" else pa.time64("us"))
+    whole = whole and bool((gaps | ((values == np.floor(values)) & (abs(values) < 2**53))).all())
+    return pa.array(np.where(gaps, 0, values).astype(np.int64) if whole else values, mask=gaps)
+
+
+def _microseconds(seconds: Floats, exact: Numbers | None) -> Ints:
+    is_endless = abs(seconds) >= _ENDLESS // _MICRO
+    if exact:
+        whole, part = np.divmod(exact.values.astype(np.int64), exact.divisor)
+        ticks = whole * _MICRO + part * _MICRO // exact.divisor
+    else:
+        ticks = np.round(np.where(is_endless | np.isnan(seconds), 0, seconds) * _MICRO).astype(np.int64)
+    return np.where(is_endless, np.where(seconds > 0, _ENDLESS, -_ENDLESS), ticks)

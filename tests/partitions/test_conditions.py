@@ -127,6 +127,13 @@ def test_a_nan_that_arises_is_null(where, expected):
     assert codes(iec_tui.load(pd.DataFrame({"a": [0, 9, 1, 3], "b": [0, 1, 1, 0]})), where=where) == expected
 
 
+def test_long_integers_and_far_times_compare_exactly():
+    until = np.array(["9999-12-31T23:59:59.999999", "9999-12-31T23:59:59.999998", "NaT"], "datetime64[us]")
+    table = iec_tui.load(pd.DataFrame({"n": [2**53 + 1, 2**53, 5], "until": until}))
+    assert codes(table, where="n = 9007199254740993") == [0, 1, 1]
+    assert codes(table, where="until = '9999-12-31 23:59:59.999999'") == [0, 1, -1]
+
+
 def test_a_long_sum_works_and_a_longer_one_is_refused(table):
     assert codes(table, where=" + ".join(["X"] * 400) + " > 800") == [1, 1, 0, 0]
     with pytest.raises(IecError, match="too many steps"):
