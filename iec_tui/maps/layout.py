@@ -4,6 +4,7 @@ import numpy as np
 
 from iec_tui.arrays import Floats, Ints
 from iec_tui.compute.kernel import vector_kernel
+from iec_tui.compute.machine import use_widest_vectors
 
 ROUNDS = 120
 _STRANGERS = 16  # Rows that repel each row in a round.
@@ -26,15 +27,26 @@ def laid_out(neighbours: Ints, start: Floats, rng: np.random.Generator) -> Float
     rates = np.linspace(*_RATES, ROUNDS)
     pushes = _PUSH / _STRANGERS * np.minimum(np.linspace(*_PUSH_GROWTH, ROUNDS), 1)
     schedule = (part.astype(np.float32) for part in (pulls / max(pulls.sum(), 1), rates, pushes))
-    _relax(layout[0], layout[1], neighbours, rng.integers(1, max(n_points, 2), (ROUNDS, _STRANGERS)), *schedule)
+    shifts, twice = rng.integers(1, max(n_points, 2), (ROUNDS, _STRANGERS)), np.tile(layout, 2)
+    _relax(layout[0], layout[1], twice[0], twice[1], np.ascontiguousarray(neighbours.T), shifts, *schedule)
     return layout
 
 
 @vector_kernel
-def _relax(xs: Floats, ys: Floats, neighbours: Ints, shifts: Ints, pulls: Floats, rates: Floats, pushes: Floats) -> None:
+def _relax(
+    xs: Floats,
+    ys: Floats,
+    twice_x: Floats,
+    twice_y: Floats,
+    neighbours: Ints,
+    shifts: Ints,
+    pulls: Floats,
+    rates: Floats,
+    pushes: Floats,
+) -> None:
     """Rows are in random order, so those a fixed step along are a fair sample of strangers, and read in sequence."""
+    use_widest_vectors()
     size, one = np.uint64(len(xs)), np.float32(1)
-    twice_x, twice_y = np.empty(2 * len(xs), np.float32), np.empty(2 * len(xs), np.float32)
     for turn in range(len(rates)):
         for row in range(size):
             twice_x[row] = twice_x[size + row] = xs[row]
@@ -47,10 +59,10 @@ def _relax(xs: Floats, ys: Floats, neighbours: Ints, shifts: Ints, pulls: Floats
                 force = strength / ((_SOFTENING + squared) * (one + squared))
                 xs[row] += force * dx
                 ys[row] += force * dy
-        for rank in range(neighbours.shape[1]):
+        for rank in range(len(neighbours)):
             strength = rates[turn] * pulls[rank]
             for row in range(size):
-                other = np.uint32(neighbours[row, rank])
+                other = np.uint32(neighbours[rank, row])
                 dx, dy = xs[other] - xs[row], ys[other] - ys[row]
                 force = strength / (one + dx * dx + dy * dy)
                 xs[row] += force * dx

@@ -4,93 +4,125 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iec_tui.arrays import Floats
-from iec_tui.compute.kernel import kernel, vector_kernel
-from iec_tui.maps.neighbours import keep_if_lower
+from iec_tui.arrays import Floats, Ints
+from iec_tui.compute.kernel import inner_kernel, kernel
+from iec_tui.compute.machine import LANES, add_product, filled, load, store, use_widest_vectors
 
-_CELLS = 96
-_CANDIDATES = 224  # For each cell: its own reference rows, and then those nearest its border.
+_CELLS = 64
+_CANDIDATES = 256  # For each cell: its own reference rows, and then those nearest its border.
+_PLACE_MASK = _CANDIDATES - 1  # A place in a list rides in the lowest bits of its score, which sorts as an integer.
 _VOTERS = 4
 _AGREEMENT = 0.04  # Of the map's width. Neighbours farther apart than this are in different places, and do not mix.
 _CENTRING_ROUNDS = 3
+_ROWS_AT_ONCE = 8192  # They are taken cell by cell, so that a list stays in the first-level cache.
+_SAME = 1e-12  # The squared distance within which two rows are one.
+_FAR = 1e30  # The squared length of what pads a short list.
 
 
 class Lookup(NamedTuple):
-    """An inverted list whose cells overlap, so that one probe is enough."""
+    """An inverted list whose cells overlap, so that one probe is enough.
 
-    centres: Floats  # (1, n_components, n_cells)
-    candidates: Floats  # (n_cells, n_components, n_candidates)
+    A list has a line for each component, times -2, and a last one of squared lengths. Its rows are taken from an
+    origin close to them, so that float32 still tells them apart.
+    """
+
+    origins: Floats  # (n_cells + 1, n_components): the cells' centres, and lastly the origin of their own list.
+    centres: Floats  # The list of the cells' centres, flat.
+    candidates: Floats  # Each cell's list, end to end.
     places: Floats  # (n_cells, n_candidates, 2): where those lie on the map.
     reach: float
 
 
 def lookup_for(references: Floats, layout: Floats) -> Lookup:
     """For the (n_components, n) reference rows, in random order, and their (2, n) layout."""
-    references = _padded(references)
-    centres = references[:, : _CELLS if references.shape[1] > _CANDIDATES else 1].T.astype(float)
+    references = references.astype(float)
+    centres = references[:, : _CELLS if references.shape[1] > _CANDIDATES else 1].T
     for turn in range(_CENTRING_ROUNDS + 1):
         scores = 0.5 * (centres**2).sum(axis=1, keepdims=True) - centres @ references
-        members = (scores == scores.min(axis=0)).astype(np.float32)
+        scores -= scores.min(axis=0)
         if turn < _CENTRING_ROUNDS:
+            members = (scores == 0).astype(float)
             centres = (members @ references.T + 1e-3 * centres) / (members.sum(axis=1, keepdims=True) + 1e-3)
     count = min(_CANDIDATES, references.shape[1])
-    lists = np.sort(np.argpartition(scores - scores.min(axis=0), count - 1, axis=1)[:, :count], axis=1)
-    parts = (centres.T[None], references[:, lists].swapaxes(0, 1), layout.T[lists])
-    centres, candidates, places = (np.ascontiguousarray(part, np.float32) for part in parts)
-    return Lookup(centres, candidates, places, _AGREEMENT * float(np.ptp(layout, axis=1).max()))
+    chosen = np.sort(np.argpartition(scores, count - 1, axis=1)[:, :count], axis=1)
+    origins = np.vstack([centres, np.median(centres, axis=0)]).astype(np.float32)
+    lists = [_list_of(references[:, rows], origin, _CANDIDATES) for rows, origin in zip(chosen, origins)]
+    places = np.pad(layout.T[chosen].astype(np.float32), ((0, 0), (0, _CANDIDATES - count), (0, 0)), "edge")
+    reach = _AGREEMENT * float(np.ptp(layout, axis=1).max())
+    return Lookup(origins, _list_of(centres.T, origins[-1], _CELLS), np.concatenate(lists), places, reach)
 
 
 def placed(points: Floats, lookup: Lookup) -> Floats:
     """(n, 2) for (n_components, n) `points`. A reference row lands where the layout has it."""
-    out = np.empty((points.shape[1], 2))
-    _place(_padded(points), lookup, out)
+    out, scores, votes = np.empty((points.shape[1], 2)), np.empty(_CANDIDATES, np.float32), np.empty((_VOTERS, 3))
+    for start in range(0, len(out), _ROWS_AT_ONCE):
+        rows = np.array(points[:, start : start + _ROWS_AT_ONCE].T, np.float32, order="C")
+        cells = np.empty(len(rows), np.uint8)
+        _find_cells(rows, lookup, scores, scores.view(np.int32), cells)
+        order = np.argsort(cells, kind="stable")
+        _place(rows, order, cells, lookup, scores, scores.view(np.int32), votes, out[start:])
     return out
 
 
-def _padded(points: Floats) -> Floats:
-    extra = -len(points) % 4
-    return np.ascontiguousarray(np.pad(points, ((0, extra), (0, 0))) if extra else points, np.float32)
+def _list_of(points: Floats, origin: Floats, length: int) -> Floats:
+    offsets, lines = points - origin[:, None], np.zeros((len(points) + 1, length), np.float32)
+    lines[-1] = _FAR
+    lines[:, : points.shape[1]] = np.vstack([-2 * offsets, (offsets**2).sum(axis=0)])
+    return lines.ravel()
 
 
-@vector_kernel
-def _squared_distances(points: Floats, row: int, lists: Floats, cell: int, out: Floats) -> None:
-    for other in range(np.uint64(lists.shape[2])):
-        out[other] = 0
-    for first in range(0, len(points), 4):
-        p0, p1, p2, p3 = points[first, row], points[first + 1, row], points[first + 2, row], points[first + 3, row]
-        i0, i1, i2, i3, at = np.uint64(first), np.uint64(first + 1), np.uint64(first + 2), np.uint64(first + 3), cell
-        for other in range(np.uint64(lists.shape[2])):
-            d0, d1 = lists[at, i0, other] - p0, lists[at, i1, other] - p1
-            d2, d3 = lists[at, i2, other] - p2, lists[at, i3, other] - p3
-            out[other] += d0 * d0 + d1 * d1 + d2 * d2 + d3 * d3
+@inner_kernel
+def _measure(
+    rows: Floats, row: int, lookup: Lookup, cell: int, lists: Floats, first: int, length: int, out: Floats
+) -> None:
+    """A row's squared distances from the list at `first`, whose origin is that of `cell`."""
+    size = rows.shape[1]
+    for lane in range(0, length, LANES):
+        total, own = load(lists, first + size * length + lane), np.float32(0)
+        for part in range(np.uint64(size)):
+            offset = rows[np.uint64(row), part] - lookup.origins[np.uint64(cell), part]
+            total = add_product(total, offset, load(lists, first + np.int64(part) * length + lane))
+            own += offset * offset
+        store(out, lane, add_product(total, own, filled(np.float32(1))))
+
+
+@inner_kernel
+def _nearest(bits: Ints, length: int) -> int:
+    use_widest_vectors()
+    least = np.int32(2**31 - 1)
+    for place in range(np.uint64(length)):
+        least = min(least, np.int32(bits[place] & ~_PLACE_MASK | np.int32(place)))
+    return least & _PLACE_MASK
 
 
 @kernel
-def _place(points: Floats, lookup: Lookup, out: Floats) -> None:
+def _find_cells(rows: Floats, lookup: Lookup, scores: Floats, bits: Ints, out: Ints) -> None:
+    n_cells = len(lookup.places)
+    for row in range(len(rows)):
+        _measure(rows, row, lookup, n_cells, lookup.centres, np.int64(0), np.int64(_CELLS), scores)
+        out[row] = min(_nearest(bits, np.int64(_CELLS)), n_cells - 1)
+
+
+@kernel
+def _place(
+    rows: Floats, order: Ints, cells: Ints, lookup: Lookup, scores: Floats, bits: Ints, votes: Floats, out: Floats
+) -> None:
     """Of its nearest few, a row joins the one that most others lie beside, and settles among those."""
-    centres, candidates, places, reach = lookup
-    squares = np.empty(max(centres.shape[2], candidates.shape[2]), np.float32)
-    nearest, voters = np.empty(_VOTERS, np.float32), np.zeros(_VOTERS, np.int32)
-    for row in range(points.shape[1]):
-        _squared_distances(points, row, centres, np.uint64(0), squares)
-        cell, least = np.uint64(0), squares[0]
-        for other in range(np.uint64(centres.shape[2])):
-            cell, least = (other if squares[other] < least else cell), min(least, squares[other])
-        _squared_distances(points, row, candidates, cell, squares)
-        for rank in range(_VOTERS):
-            nearest[rank], voters[rank] = np.inf, 0
-        for other in range(np.uint64(candidates.shape[2])):
-            if squares[other] < nearest[-1]:
-                keep_if_lower(squares[other], np.int64(other), nearest, voters)
-        for rank in range(_VOTERS):
-            nearest[rank] = 1 / (min(nearest[rank], np.float32(1e30)) + np.float32(1e-12))  # Now its vote.
+    length = np.int64(_CANDIDATES)
+    for row in order:
+        cell = np.int64(cells[row])
+        _measure(rows, row, lookup, cell, lookup.candidates, cell * (rows.shape[1] + 1) * length, length, scores)
+        for voter in range(_VOTERS):
+            place = _nearest(bits, length)
+            votes[voter, 0], votes[voter, 1] = lookup.places[cell, place, 0], lookup.places[cell, place, 1]
+            votes[voter, 2] = 1 / max(scores[place], _SAME) if scores[place] < _FAR else 1 / _FAR
+            scores[place] = np.inf
         most = 0.0
-        for rank in range(_VOTERS):
-            votes = x = y = 0.0
-            for other_rank in range(_VOTERS):
-                other_x, other_y = places[cell, voters[other_rank], 0], places[cell, voters[other_rank], 1]
-                apart = abs(other_x - places[cell, voters[rank], 0]) + abs(other_y - places[cell, voters[rank], 1])
-                vote = nearest[other_rank] * np.float64(apart <= reach)
-                votes, x, y = votes + vote, x + vote * other_x, y + vote * other_y
-            if votes > most:
-                most, out[row, 0], out[row, 1] = votes, x / votes, y / votes
+        for voter in range(_VOTERS):
+            total = x = y = 0.0
+            for other in range(_VOTERS):
+                apart = abs(votes[other, 0] - votes[voter, 0]) + abs(votes[other, 1] - votes[voter, 1])
+                vote = votes[other, 2] if apart <= lookup.reach else 0.0
+                total, x, y = total + vote, x + vote * votes[other, 0], y + vote * votes[other, 1]
+            if total > most:
+                most, out[row, 0], out[row, 1] = total, x / total, y / total

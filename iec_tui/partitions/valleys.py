@@ -12,7 +12,7 @@ from iec_tui.data.space import Space
 from iec_tui.partitions.density import gaussian
 
 FEWEST_ROWS = 5  # In a group.
-_MOST_ROWS = 1500  # Of each side.
+_MOST_ROWS = 1000  # Of each side.
 _BINS = 96  # From half the distance between the sides' medians before the first, to as far beyond the second.
 _BLURS = (0.06, 0.1, 0.16)  # Of the distance between the medians.
 _RIDGE = 0.3  # Times the total variance, against a sum of squares over all the rows.
@@ -45,7 +45,9 @@ class Steps:
     def blur_along(self, direction: Floats) -> float:
         """The blur that hides any valley which a column or two could make by themselves."""
         along = direction @ self.jumps
-        spans = np.maximum.reduceat(along.clip(0), self.columns) - np.minimum.reduceat(along.clip(None, 0), self.columns)
+        spans = np.maximum.reduceat(along.clip(0), self.columns) - np.minimum.reduceat(
+            along.clip(None, 0), self.columns
+        )
         return float(sum(share * span for share, span in zip(_STEP_BLURS, np.sort(spans)[::-1])))
 
 
