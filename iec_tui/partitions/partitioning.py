@@ -11,6 +11,7 @@ from iec_tui.arrays import UNASSIGNED, Codes, Mask
 from iec_tui.data.chunk import Chunk
 from iec_tui.errors import IecError, unknown
 from iec_tui.partitions.centres import Centres, nearest_centres
+from iec_tui.partitions.changes.rule import Periods
 from iec_tui.partitions.conditions import Conditions
 from iec_tui.partitions.gates import Gates
 from iec_tui.partitions.regions import Regions
@@ -75,7 +76,7 @@ class WithRest:
         return np.where(groups == UNASSIGNED, np.int16(self.rule.n_groups), groups)
 
 
-Rule = Levels | Ranges | Conditions | Centres | Regions | Gates | Nested | WithRest
+Rule = Levels | Ranges | Conditions | Centres | Regions | Gates | Periods | Nested | WithRest
 _GIVEN_RULES = (Levels, Ranges, Conditions)  # All others were found by looking at the data.
 
 

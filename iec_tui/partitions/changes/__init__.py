@@ -1,0 +1,1 @@
+"""Finding where a table changed in time."""
