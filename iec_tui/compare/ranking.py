@@ -8,6 +8,7 @@ import numpy as np
 
 from iec_tui.arrays import UNASSIGNED, Codes, Ints
 from iec_tui.compare.differences import Difference, EmbeddingDifference, Evidence, LevelDifference, NumberDifference
+from iec_tui.compare.drift import rows_per_observation
 from iec_tui.compare.embeddings import Separation, separation_of
 from iec_tui.compare.evidence import Counted, Counts
 from iec_tui.compare.ks import Curves, curves_of
@@ -148,7 +149,7 @@ def rank(table: Table, partitioning: Partitioning, pair: tuple[str, str] | None 
     counted: dict[str, Counted] = {variable.name: counts for variable, counts in zip(categories, crossed)}
     counted |= {name: separation_of(table, comparison, parts) for name, parts in embeddings.items()}
     counted |= curves_of(table, comparison, [name for name in variables if name not in counted])
-    drift, made_from = {}, set(partitioning.rule.variables)
+    drift, made_from = rows_per_observation(table, partitioning), set(partitioning.rule.variables)
     counts = Counts(
         {name: counted[name] for name in variables},
         sizes,

@@ -14,6 +14,7 @@ from iec_tui.partitions.centres import Centres, nearest_centres
 from iec_tui.partitions.changes.rule import Periods
 from iec_tui.partitions.conditions import Conditions
 from iec_tui.partitions.gates import Gates
+from iec_tui.partitions.oddness import Oddness
 from iec_tui.partitions.regions import Regions
 from iec_tui.partitions.rules import Levels, Ranges
 from iec_tui.partitions.trees import Tree, renumbered
@@ -76,7 +77,7 @@ class WithRest:
         return np.where(groups == UNASSIGNED, np.int16(self.rule.n_groups), groups)
 
 
-Rule = Levels | Ranges | Conditions | Centres | Regions | Gates | Periods | Nested | WithRest
+Rule = Levels | Ranges | Conditions | Centres | Regions | Gates | Periods | Oddness | Nested | WithRest
 _GIVEN_RULES = (Levels, Ranges, Conditions)  # All others were found by looking at the data.
 
 

@@ -90,7 +90,7 @@ def _measures(table: Table, clock: str | None) -> list[Measure]:
 
 def _can_change(table: Table, variable: Variable) -> bool:
     """Not so a column that only tells the time: the month changes every month."""
-    if variable.kind == "time" or (variable.is_discrete or variable.facts.whole) and _CALENDAR.fullmatch(variable.name):
+    if variable.kind == "time" or ((variable.is_discrete or variable.facts.whole) and _CALENDAR.fullmatch(variable.name)):
         return False
     return variable.undrawn in ("", SPARSE)
 

@@ -15,9 +15,10 @@ from iec_tui.display import counted, joined, percent
 from iec_tui.partitions.centres import Centres
 from iec_tui.partitions.gates import Gates
 from iec_tui.partitions.partitioning import Partitioning, parts_of
+from iec_tui.partitions.oddness import Oddness
+from iec_tui.partitions.periods import Periods
 from iec_tui.partitions.rules import Levels, Ranges
 
-Periods, Oddness = type("Periods", (), {}), type("Oddness", (), {})  # TEMPORARY
 _CLEAR, _FAIR = 0.8, 0.5  # Clarities from which a group is said to stand apart clearly, and fairly clearly.
 _MOST_SAID = 3  # Variables or changes in one sentence.
 _WORTH_SAYING = 0.5  # Of the best variable's distance.

@@ -32,7 +32,11 @@ class Measure:
         values = chunk[self.column]
         if self.kind == "value":
             return values
-        return np.isnan(values) * 1.0 if self.kind == "gap" else np.where(np.isnan(values), np.nan, values == key_of(self.level))
+        return (
+            np.isnan(values) * 1.0
+            if self.kind == "gap"
+            else np.where(np.isnan(values), np.nan, values == key_of(self.level))
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,10 +81,10 @@ def measures_of(table: Table, variable: Variable) -> list[Measure]:
     return [Measure(name, "value", low=float(low), high=float(high)), *measures] if low < high else measures
 
 
-def even_edges(table: Table, clock: str | None) -> Floats:
-    """Edges of at most about MAX_BINS bins of like size. Rows of one time always share a bin."""
+def even_edges(table: Table, clock: str | None, most: int = MAX_BINS) -> Floats:
+    """Edges of at most about `most` bins of like size. Rows of one time always share a bin."""
     times = times_in(table.sample, clock)
-    times, most = np.sort(times[np.isfinite(times)]), MAX_BINS
+    times = np.sort(times[np.isfinite(times)])
     if table.rows_counted > len(table.sample):
         if clock is None and not table.pieces[0].filters:
             return np.r_[np.arange(1.0, table.n_rows + 1, -(-table.n_rows // most)), np.inf]

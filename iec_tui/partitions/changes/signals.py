@@ -130,7 +130,9 @@ def _strongest_cycle(values: Floats, times: Floats) -> float | None:
     turns = np.arange(len(power)) / padding
     around = np.pad(power[::padding], _NEIGHBOURS, "mean", stat_length=3)
     quartiles = np.sort(sliding_window_view(around, _NEIGHBOURS), axis=1)[:, _NEIGHBOURS // 4]
-    background = np.interp(turns, turns[::padding], np.maximum(quartiles[: -_NEIGHBOURS - 1], quartiles[_NEIGHBOURS + 1 :]))
+    background = np.interp(
+        turns, turns[::padding], np.maximum(quartiles[: -_NEIGHBOURS - 1], quartiles[_NEIGHBOURS + 1 :])
+    )
     stands_out = (power > _CYCLE_PEAK * background) & (turns >= _FEWEST_CYCLES)
     if not stands_out.any():
         return None

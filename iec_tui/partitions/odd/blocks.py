@@ -1,0 +1,133 @@
+"""A block: a few related columns, with a model of how they go together."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from iec_tui import display
+from iec_tui.arrays import Floats
+from iec_tui.data.chunk import Chunk
+from iec_tui.data.features import Feature
+from iec_tui.data.transforms import transformed
+from iec_tui.partitions.odd.mixtures import Mixture
+from iec_tui.partitions.odd.tails import KNOTS
+from iec_tui.partitions.rules import Levels
+
+_FARTHEST = 1e5  # In spreads. Beyond it the arithmetic would lose the ordinary values of the row.
+_MOST_BLAMED = 3
+_ORDINARY = 3.0  # Standard deviations.
+
+
+@dataclass(frozen=True)
+class Scaled:
+    """A column, as `(feature - centre) / spread`."""
+
+    feature: Feature
+    centre: float
+    spread: float
+    low: float  # The least and greatest of its values.
+    high: float
+    whole: bool
+
+    def transformed(self, chunk: Chunk) -> Floats:
+        values, feature = chunk[self.feature.column], self.feature
+        if chunk.column(feature.column).form == "string":
+            return np.full(len(chunk), np.nan)
+        if feature.transform == "log":
+            with np.errstate(divide="ignore"):
+                return np.log(np.maximum(values, 0))
+        return transformed(values, "asinh", feature.scale) if feature.transform == "asinh" else values
+
+    def of(self, chunk: Chunk) -> Floats:
+        with np.errstate(over="ignore"):
+            return np.clip((self.transformed(chunk) - self.centre) / self.spread, -_FARTHEST, _FARTHEST)
+
+    def shown(self, coordinate: float, doubt: float) -> str:
+        """In the file's units, with no more digits than the `doubt` leaves meaningful."""
+        ends = self.feature.original(self.centre + self.spread * (coordinate + doubt * np.array([-0.5, 0.5])))
+        low, high = np.clip(ends, self.low, self.high).tolist()
+        value = 0.0 if low <= 0 <= high else display.roundest(low, high)
+        return _written(round(value) if self.whole else value)
+
+
+@dataclass(frozen=True, eq=False)
+class Shifts:
+    """Where each common level of a category moves a block's columns. Rows of other levels are not judged."""
+
+    levels: Levels
+    offsets: Floats  # (n_levels, d)
+
+    def of(self, chunk: Chunk) -> Floats:
+        return np.vstack([self.offsets, np.full(self.offsets.shape[1], np.nan)])[self.levels.groups(chunk)]
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    columns: tuple[Scaled, ...]
+    shifts: Shifts | None
+    mixture: Mixture
+    tails: Floats  # (d + 1, len(KNOTS)): the surprise at each column's deviation, and at the distance of them all.
+
+    def __post_init__(self) -> None:
+        size = len(self.columns)
+        if self.mixture.means.shape[1] != size or self.tails.shape != (size + 1, len(KNOTS)):
+            raise ValueError("the parts of a block differ in size")
+
+    @cached_property
+    def variables(self) -> tuple[str, ...]:
+        names = tuple(column.feature.column for column in self.columns)
+        return names + (self.shifts.levels.variables if self.shifts else ())
+
+    def surprises(self, chunk: Chunk) -> Floats:
+        """(d + 1, n_rows): minus the log of how often a value is so far off, and lastly all of them together."""
+        scores = scores_of(self.mixture, points_of(self.columns, self.shifts, chunk))
+        return np.array([np.interp(np.fmax(row, 0), KNOTS, tail) for row, tail in zip(scores, self.tails)])
+
+    def faults(self, chunk: Chunk) -> list[list[str]]:
+        """For each row, the values that are most to blame: those whose removal leaves the likeliest row."""
+        points, rows = points_of(self.columns, self.shifts, chunk), np.arange(len(chunk))
+        shifts = self.shifts.of(chunk) if self.shifts else np.zeros_like(points)
+        rest, blamed = points.copy(), np.full((_MOST_BLAMED, len(chunk)), -1)
+        is_odd = np.ones(len(chunk), bool)
+        for turn in range(min(_MOST_BLAMED, len(self.columns))):
+            blamed[turn] = np.where(is_odd, self._most_to_blame(rest), -1)
+            rest[rows[is_odd], blamed[turn, is_odd]] = np.nan
+            distances = scores_of(self.mixture, rest)[-1]
+            is_odd &= distances > len(self.columns) ** 0.5 + _ORDINARY
+        placed = self.mixture.place(rest)
+        doubts = np.einsum("kii->ki", self.mixture.precisions)[placed.components] ** -0.5
+        values, expected = [chunk[column.feature.column] for column in self.columns], placed.filled + shifts
+        return [
+            [
+                f"{self.columns[i].feature.column} is {_written(values[i][row])}, "
+                f"where rows like it have {self.columns[i].shown(expected[row, i], doubts[row, i])}"
+                for i in blamed[:, row]
+                if i >= 0 and not np.isnan(points[row, i])
+            ]
+            for row in rows
+        ]
+
+    def _most_to_blame(self, points: Floats) -> np.ndarray:
+        costs = []
+        for place in range(len(self.columns)):
+            placed = self.mixture.place(np.where(np.arange(len(self.columns)) == place, np.nan, points))
+            costs.append(np.where(np.isnan(points[:, place]), np.inf, placed.costs + placed.squares))
+        return np.argmin(costs, axis=0)
+
+
+def points_of(columns: tuple[Scaled, ...], shifts: Shifts | None, chunk: Chunk) -> Floats:
+    """(n_rows, d), with NaN for a gap."""
+    points = np.stack([column.of(chunk) for column in columns], axis=1)
+    return points - shifts.of(chunk) if shifts else points
+
+
+def scores_of(mixture: Mixture, points: Floats) -> list[Floats]:
+    """Each column's deviations, and then the distances, in standard deviations. NaN where there is no value."""
+    placed = mixture.place(points)
+    return [*placed.deviations.T, np.sqrt(placed.squares)]
+
+
+def _written(value: float) -> str:
+    """In full if it was typed, and otherwise to a few digits."""
+    return full if len(full := display.exact(value)) <= 10 else display.number(value)

@@ -1,0 +1,146 @@
+"""Sorting a table's numbers into blocks, and fitting each one to the sample."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from iec_tui.arrays import Floats
+from iec_tui.data.chunk import Chunk, key_of
+from iec_tui.data.features import value_of
+from iec_tui.data.table import Table
+from iec_tui.data.variables import SPARSE, Variable
+from iec_tui.partitions.odd.blocks import Block, Scaled, Shifts, points_of, scores_of
+from iec_tui.partitions.odd.mixtures import fitted
+from iec_tui.partitions.odd.tails import surprises
+from iec_tui.partitions.rules import Levels
+
+MOST_COLUMNS = 1000
+_FITTED_ROWS = 6000
+_FITTED_CELLS = 2**19
+_FEWEST_VALUES = 12
+_WIDEST_BLOCK = 16
+_ROWS_FOR_A_COLUMN = 12  # Of a block. With fewer, a row would fit well only for having been fitted to.
+_RELATED = 0.2  # A correlation, and it must be beyond chance too.
+_BEYOND_CHANCE = 4.5  # Standard errors.
+_NARROWEST = 0.003  # Of a column's spread: no relation is trusted to be more exact.
+_RESTING_SHARE = 0.4  # A column with so many rows at one value is judged by how far the others lie from it.
+_LEVEL_ROWS = 8
+_MOST_CATEGORIES = 30
+_WORTH_SHIFTING = 0.15  # Of a column's variance.
+
+
+def blocks_of(table: Table) -> tuple[Block, ...]:
+    usable = [variable for variable in table.variables.values() if variable.undrawn in ("", SPARSE)]
+    numbers = [variable for variable in usable if variable.form == "number" and not variable.is_discrete]
+    if len(numbers) > MOST_COLUMNS:
+        numbers = sorted(numbers, key=lambda v: -len(np.unique(table.sample[v.name][:1000])))[:MOST_COLUMNS]
+    rows = table.sample.head(min(_FITTED_ROWS, max(_FITTED_CELLS // max(len(numbers), 1), 1000)))
+    columns = [column for variable in numbers if (column := _scaled(variable, rows))]
+    if not columns:
+        return ()
+    points = points_of(tuple(columns), None, rows)
+    categories = [_common_levels(v, rows) for v in usable if v.is_discrete and v.form != "time"][:_MOST_CATEGORIES]
+    explaining = [_most_explaining(column, categories, rows) for column in points.T]
+    widest = int(np.clip(len(rows) // _ROWS_FOR_A_COLUMN, 2, _WIDEST_BLOCK))
+    related = _related(points, widest)
+    # What is related to nothing shares a plain block, since a block for each would be slow.
+    alone = [places[0] for places in related if len(places) == 1 and not explaining[places[0]][0]]
+    alone = [place for place in alone if not _has_clusters(points[:, place])]
+    plans = [(places, True) for places in related if places[0] not in alone]
+    plans += [(alone[start : start + widest], False) for start in range(0, len(alone), widest)]
+    blocks = []
+    for places, is_related in plans:
+        category = max((explaining[place] for place in places), key=lambda pair: pair[0])[1]
+        blocks.append(_block(tuple(columns[place] for place in places), category, is_related, rows, table.sample))
+    return tuple(blocks)
+
+
+def _scaled(variable: Variable, rows: Chunk) -> Scaled | None:
+    facts = variable.facts
+    values = Scaled(value_of(variable), 0.0, 1.0, facts.low, facts.high, facts.whole).transformed(rows)
+    values = values[np.isfinite(values)] / 4  # So that no difference overflows.
+    if len(values) < _FEWEST_VALUES:
+        return None
+    centre = np.median(values)
+    offsets = abs(values - centre)
+    if not offsets.any():
+        return None
+    spread = np.quantile(offsets[offsets > 0], 0.68)
+    return Scaled(value_of(variable), float(4 * centre), float(4 * spread), facts.low, facts.high, facts.whole)
+
+
+def _floor(values: Floats) -> float:
+    """The narrowest spread that a column can have: one step of a count or a rounding is never odd."""
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    if len(distinct) < 2 or counts.max() > _RESTING_SHARE * counts.sum():
+        return 0.5
+    steps = np.diff(distinct)[np.minimum(counts[1:], counts[:-1]) > 1]
+    return max(float(np.median(steps)) / 3 if len(steps) > 1 else 0.0, _NARROWEST)
+
+
+def _has_clusters(values: Floats) -> bool:
+    """Whether a column has empty ground inside its range, where a value would be odd."""
+    deciles = np.nanquantile(values, np.linspace(0.02, 0.98, 25))
+    return bool(len(np.unique(deciles)) == len(deciles) and np.diff(deciles)[1:-1].max() > np.ptp(deciles) / 4)
+
+
+def _related(points: Floats, widest: int) -> list[list[int]]:
+    """The columns in sets of at most `widest`, joined strongest link first. Curves count as links too."""
+    size, is_known = points.shape[1], ~np.isnan(points)
+    ranks = np.array([np.searchsorted(np.sort(column), column) for column in points.T]).T / is_known.sum(axis=0)
+    shapes = []
+    for turns in (1, 2, 3):
+        shape = np.where(is_known, np.cos(np.pi * turns * ranks), 0)
+        shape = (shape - shape.sum(axis=0) / is_known.sum(axis=0)) * is_known
+        shapes.append((shape / (np.linalg.norm(shape, axis=0) + 1e-12)).astype(np.float32))
+    links = np.max([abs(shapes[i].T @ shapes[j]) for i, j in ((0, 0), (0, 1), (0, 2), (1, 1))], axis=0)
+    links = np.triu(np.maximum(links, links.T), 1)
+    firsts, seconds = np.nonzero(links > max(_RELATED, _BEYOND_CHANCE / len(points) ** 0.5))
+    sets = [[place] for place in range(size)]
+    for link in np.argsort(-links[firsts, seconds], kind="stable"):
+        one, other = sets[firsts[link]], sets[seconds[link]]
+        if one is not other and len(one) + len(other) <= widest:
+            one += other
+            for place in other:
+                sets[place] = one
+    return [sorted(places) for place, places in enumerate(sets) if min(places) == place]
+
+
+def _common_levels(variable: Variable, rows: Chunk) -> Levels:
+    counts = dict(zip(*np.unique(rows[variable.name], return_counts=True)))
+    common = [level for level in variable.levels or () if counts.get(key_of(level), 0) >= _LEVEL_ROWS]
+    return Levels(variable.name, tuple(common))
+
+
+def _most_explaining(values: Floats, categories: Sequence[Levels], rows: Chunk) -> tuple[float, Levels | None]:
+    """The category that explains most of a column's variance, with that share, if it is worth having."""
+    best: tuple[float, Levels | None] = (0.0, None)
+    values = np.clip(values, -4, 4)
+    for category in categories:
+        groups = category.groups(rows)
+        is_known = (groups >= 0) & ~np.isnan(values)
+        if category.n_groups > 1 and is_known.sum() > 0.8 * np.count_nonzero(~np.isnan(values)):
+            groups, known = groups[is_known], values[is_known] - values[is_known].mean()
+            between = (np.bincount(groups, known) ** 2 / np.maximum(np.bincount(groups), 1)).sum()
+            share = between / (known @ known + 1e-12) - category.n_groups / len(known)
+            best = (share, category) if share > max(best[0], _WORTH_SHIFTING) else best
+    return best
+
+
+def _block(columns: tuple[Scaled, ...], category: Levels | None, is_related: bool, rows: Chunk, sample: Chunk) -> Block:
+    points, rng = points_of(columns, None, rows), np.random.default_rng(0)
+    floors = np.array([_floor(column) for column in points.T])
+    shifts, (mixture, cost) = None, fitted(points, floors, rng) if is_related else fitted(points, floors, rng, ())
+    if category is not None:
+        groups = category.groups(rows)
+        medians = [
+            np.ma.median(np.ma.masked_invalid(points[groups == group]), axis=0) for group in range(category.n_groups)
+        ]
+        offered = Shifts(category, np.ma.array(medians).filled(0.0))
+        shifted = (points - offered.of(rows))[groups >= 0]
+        shifted_mixture, shifted_cost = fitted(shifted, floors, rng)
+        if shifted_cost / len(shifted) < cost / len(points):
+            shifts, mixture = offered, shifted_mixture
+    *deviations, distances = scores_of(mixture, points_of(columns, shifts, sample))
+    tails = [*map(surprises, deviations), surprises(distances, usual=len(columns) ** 0.5 - 1)]
+    return Block(columns, shifts, mixture, np.array(tails))
