@@ -22,6 +22,8 @@ _FEWEST_TO_CROSS = 4  # Rows on each side, for curves that cross to say anything
 _ONE_CUT_TELLS = 0.8  # Of the excess in a group's stretches. With less, "high" or "low" would mislead.
 _FEW_VALUES = 64  # Distinct values, up to which a stretch is given by the values in it.
 _MOST_LEVELS_SAID = 3
+FEW_LEVELS = 4  # Among so few, it is news that a group lacks one.
+_LACK = 1.5  # Times the largest excess, from which a lack is said.
 
 
 class Evidence(NamedTuple):
@@ -245,7 +247,7 @@ class LevelDifference(Difference):
             return (marked,)
         ordered = sorted(self.levels, key=lambda level: -level.excess)
         over = [level for level in ordered[:_MOST_LEVELS_SAID] if level.excess >= ordered[0].excess / 2]
-        is_mostly_a_lack = -ordered[-1].excess > 1.5 * ordered[0].excess
+        is_mostly_a_lack = len(ordered) <= FEW_LEVELS and -ordered[-1].excess > _LACK * ordered[0].excess
         return (ordered[0], ordered[-1]) if is_mostly_a_lack else tuple(over)
 
     def standing_out(self, sign: int) -> list[str]:

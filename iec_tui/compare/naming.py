@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 from weakref import WeakKeyDictionary
 
@@ -22,13 +23,14 @@ from iec_tui.partitions.rules import Levels
 
 WIDTH = 36  # Cells that a name keeps within, unless it takes more to tell two groups apart.
 _ROWS, _CELLS = 5000, 2**21
-_FEWEST_ROWS = 1000  # However wide the table.
+_FEWEST_ROWS, _MOST_VARIABLES = 1000, 4000  # However wide the table.
 _MOST_LEVELS = 50  # The commonest of each category.
 _NAME_WIDTH = 22  # Of a variable or a level.
 _LEAST_SCORE = 0.15  # For a trait to be said at all.
 _CLEAR = 3.0  # Standard errors by which it must also stand out.
-_ENOUGH = 0.9  # Of the other rows: once the traits so far rule out so many, the name is complete.
-_MOST_TRAITS = 3
+_FEW_RIVALS = 0.4  # For each of its own rows: the other rows that a name may also fit.
+_UNTYPICAL = 0.2  # The share of a group's own rows that a trait need not fit.
+_USUAL_TRAITS, _MOST_TRAITS = 2, 3
 # People name a group by what it has, sooner than by what it lacks or has a middling amount of.
 _LACK, _MIDDLING = 0.8, 0.65
 _VAGUE = {"high", "low", "medium", "other", "none", "unknown", "small", "large", "good", "bad", "true", "false"}
@@ -43,6 +45,14 @@ class _Traits:
     words: list[tuple[str, str]]  # For more of each measure, and for less. Empty for what is not worth saying.
     columns: np.ndarray
     is_rank: Mask
+
+    @cached_property
+    def spreads(self) -> Floats:
+        return (self.measures - 0.5) ** 2
+
+    @cached_property
+    def can_lack(self) -> Mask:
+        return np.array([bool(less) for _, less in self.words])
 
 
 _known: WeakKeyDictionary[Table, _Traits] = WeakKeyDictionary()
@@ -59,15 +69,15 @@ def suggested_names(table: Table, partitioning: Partitioning) -> dict[str, str]:
         if not partitioning.is_named(name):
             score, words, needed = _best_traits(traits, codes == code, (codes != code) & (codes >= 0))
             if name in texts and texts[name].words and (has_embedding or texts[name].strength >= score / 2):
-                words, needed = list(texts[name].words), 2
+                words, needed = list(texts[name].words), _USUAL_TRAITS
             options[name] = ([_harmless(word) for word in words], needed)
     options = {name: option for name, option in options.items() if option[0]}
     return _unique(options, {name for name in partitioning.names if name not in options})
 
 
 def _harmless(words: str) -> str:
-    """Without the mark that puts one group inside another."""
-    return re.sub(r"\s*>\s*", ">", " ".join(words.split()))
+    """In plain words, and without the mark that puts one group inside another."""
+    return re.sub(r"\s*>\s*", ">", " ".join(words.replace("_", " ").split()))
 
 
 def _joined(traits: list[str]) -> str:
@@ -97,29 +107,24 @@ def _unique(options: dict[str, tuple[list[str], int]], taken: set[str]) -> dict[
 def _best_traits(traits: _Traits, inside: Mask, outside: Mask) -> tuple[float, list[str], int]:
     """The first trait's score, the traits, and how many of them the name needs.
 
-    Each later trait is the one that best tells the group from the other rows that the earlier ones also fit.
+    Each later trait is the one that best tells the group from its rivals: the other rows that the earlier ones fit.
     """
-    words: list[str] = []
-    if not inside.any() or not outside.any() or not len(traits.measures):
-        return 0.0, words, 0
-    rivals, is_free, first, needed = outside, np.ones(len(traits.measures), bool), 0.0, 0
-    while len(words) < _MOST_TRAITS:
+    words, best_scores, needed = list[str](), list[float](), 0
+    rivals, is_free = outside, np.ones(len(traits.measures), bool)
+    while len(words) < _MOST_TRAITS and inside.any() and rivals.any() and is_free.any():
         scores = np.where(is_free, _scores(traits, inside, rivals, outside), 0)
         way, best = np.unravel_index(scores.argmax(), scores.shape)
         error = np.sqrt((1 / inside.sum() + 1 / rivals.sum()) / 3)
-        if scores[way, best] < max(_LEAST_SCORE, _CLEAR * error if not words else error):
+        if scores[way, best] < max(_LEAST_SCORE, error if words else _CLEAR * error):
             break
-        more, less = traits.words[best]
-        words.append((more, less, more.replace("high", "mid", 1))[way])
-        first, is_free = first or float(scores[way, best]), is_free & (traits.columns != traits.columns[best])
-        needed += needed == len(words) - 1 and rivals.sum() > (1 - _ENOUGH) * min(outside.sum(), 4 * inside.sum())
-        measure = (traits.measures[best], -traits.measures[best], -abs(traits.measures[best] - 0.5))[way]
-        fitting = rivals & (measure >= np.quantile(measure[inside], 0.2, method="lower"))
-        rivals = fitting if fitting.any() else rivals
-        needed = needed if fitting.any() else min(needed, len(words))
-        if not fitting.any():
-            break
-    return first, words, min(needed, 2)
+        (more, less), measure = traits.words[best], traits.measures[best]
+        word, measure = ((more, measure), (less, -measure), (f"mid {more.partition(' ')[2]}", -abs(measure - 0.5)))[way]
+        needed += not words or rivals.sum() > min(_FEW_RIVALS * inside.sum(), outside.sum() / 10)
+        words.append(word)
+        best_scores.append(float(scores[way, best]))
+        is_free &= traits.columns != traits.columns[best]
+        rivals = rivals & (measure >= np.quantile(measure[inside], _UNTYPICAL, method="lower"))
+    return best_scores[0] if words else 0.0, words, min(needed, _USUAL_TRAITS)
 
 
 def _scores(traits: _Traits, inside: Mask, rivals: Mask, outside: Mask) -> Floats:
@@ -129,17 +134,16 @@ def _scores(traits: _Traits, inside: Mask, rivals: Mask, outside: Mask) -> Float
     """
     weights = np.array([rows / rows.sum() for rows in (inside, rivals, outside)], np.float32).T
     own, rival, other = (traits.measures @ weights).T
-    own_spread, rival_spread, other_spread = ((traits.measures - 0.5) ** 2 @ weights).T
+    own_spread, rival_spread, other_spread = (traits.spreads @ weights).T
     # A gap in mean rank is at most a half, and one in its square at most about a sixth.
     gaps = np.where(traits.is_rank, 2, 1) * (own - rival)
-    can_lack = np.array([bool(less) for _, less in traits.words])
     is_mostly = traits.is_rank | (own >= 0.5)
     is_rarely = traits.is_rank | (own < 0.5)
     is_central = traits.is_rank & (abs(own - 0.5) < 0.15) & (own_spread < other_spread / 2)
     scores = np.array(
         [
             gaps * (own > other) * is_mostly,
-            -gaps * _LACK * (own < other) * (can_lack & is_rarely),
+            -gaps * _LACK * (own < other) * (traits.can_lack & is_rarely),
             6 * (rival_spread - own_spread) * _MIDDLING * is_central,
         ]
     )
@@ -148,6 +152,8 @@ def _scores(traits: _Traits, inside: Mask, rivals: Mask, outside: Mask) -> Float
 
 def _traits_of(table: Table) -> _Traits:
     variables = [variable for variable in table.variables.values() if _can_name(variable)]
+    if len(variables) > _MOST_VARIABLES:  # The groups were found in those that are drawn.
+        variables = sorted(variables, key=lambda variable: bool(variable.undrawn))[:_MOST_VARIABLES]
     rows = table.sample.head(int(np.clip(_CELLS // max(len(variables), 1), _FEWEST_ROWS, _ROWS)))
     short = shorten([variable.name for variable in variables], _NAME_WIDTH)
     uses = Counter(level for v in variables if v.kind == "category" for level in level_names(v))
@@ -179,7 +185,7 @@ def _level_words(name: str, level: str, uses: Counter[str]) -> str:
         return name if level.lower() == "yes" else f"no {name}"
     short = shorten([level], _NAME_WIDTH)[level]
     is_a_phrase = " " in level.strip() and sum(map(str.isalpha, level)) > 6
-    is_a_word = sum(map(str.isalpha, level)) > 2 and uses[level] == 1 and level.lower() not in _VAGUE
+    is_a_word = len(level) > 2 and level[:2].isalpha() and uses[level] == 1 and level.lower() not in _VAGUE
     return short if (is_a_phrase and uses[level] != 2) or is_a_word else f"{name} {short}"
 
 

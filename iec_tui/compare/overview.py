@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
-from iec_tui.compare.differences import Difference, LevelDifference, LevelShare
+from iec_tui.compare.differences import FEW_LEVELS, Difference, LevelDifference, LevelShare
 from iec_tui.compare.ranking import Ranking, Rankings
 from iec_tui.display import brief, percent
 
 _LEAST_TELLING = 0.1  # A smaller distance earns no column and no colour, however many rows make it certain.
 _ANOTHER_LEVEL = 0.35  # The excess that earns a second level of one category a column too.
-_FEW_LEVELS = 4  # With more, a column for each would be mostly zeros.
 
 
 class Cell(NamedTuple):
@@ -53,7 +52,9 @@ def overview_of(rankings: Rankings, most: int, high: bool = False, without: Coll
                 is_new = all(other.name != topic.name for other in chosen)
                 if (is_new or column[place].strength >= _ANOTHER_LEVEL) and column not in columns.values():
                     chosen[topic], columns[topic] = place, column
-    topics = sorted(chosen, key=chosen.__getitem__)  # So that each group's own run down a diagonal.
+    # Each group's own run down a diagonal, with the levels of one category side by side.
+    firsts = {topic.name: (place, turn) for turn, (topic, place) in reversed(list(enumerate(chosen.items())))}
+    topics = sorted(chosen, key=lambda topic: firsts[topic.name])
     cells = {name: [columns[topic][place] for topic in topics] for place, name in enumerate(rankings.names)}
     return Overview(topics, cells)
 
@@ -67,8 +68,8 @@ def _topics(ranking: Ranking, without: Collection[str]) -> Iterator[Topic]:
             yield Topic(f"{name} missing", name, is_gaps=True)
         elif difference.distance < _LEAST_TELLING and difference is not ranking.real[0]:
             continue
-        elif isinstance(difference, LevelDifference) and len(difference.names) > _FEW_LEVELS:
-            yield Topic(name, name, is_any_level=True)
+        elif isinstance(difference, LevelDifference) and len(difference.names) > FEW_LEVELS:
+            yield Topic(name, name, is_any_level=True)  # A column for each level would be mostly zeros.
         elif isinstance(difference, LevelDifference):
             is_pair = len(difference.names) == 2
             level = (difference.marked or (difference.levels[-1] if is_pair else difference.most_telling)).level

@@ -72,14 +72,14 @@ def opening(rankings: Rankings, outcome: Outcome | None, texts: Mapping[str, Tex
     if len(rankings.names) < 2:
         return [f"{nothing_to_divide(rankings)}."]
     rule = rankings.comparison.partitioning.rule
+    rates = _of_outcome(rankings, outcome) if outcome else ""
     if isinstance(rule, Periods):
-        found = _of_periods(rankings)
+        found = [*_of_periods(rankings), rates]
     elif isinstance(rule, Oddness):
-        found = _of_odd_rows(rankings)
+        found = [*_of_odd_rows(rankings), rates]
     else:
         without = [*defining_columns(rankings.comparison.partitioning), *([outcome.column] if outcome else [])]
-        found = [_division(rankings), _clarity(rankings), *_contrasts(rankings, texts, high, without)]
-    found.insert(1 if outcome and len(found) > 2 else len(found), _of_outcome(rankings, outcome) if outcome else "")
+        found = [_division(rankings), _clarity(rankings), *_contrasts(rankings, texts, high, without), rates]
     return [sentence for sentence in found if sentence]
 
 
@@ -129,8 +129,10 @@ def _contrasts(rankings: Rankings, texts: Mapping[str, Texts], high: bool, witho
     subject = f"“{example.partition}”, with {share} of the rows,"
     subject = subject if is_pair else f"The largest, {subject}"
     if (told := texts.get(example.partition)) and told.words and told.typical:
-        example_text = f"{subject} has rows such as “{told.typical[0]}”"
-        return [*said, f"Their words, in the column “{told.column}”, say what each is about.", example_text]
+        return [
+            *said,
+            f"{subject} is marked by the words {joined(told.words[:_MOST_SAID])}, as in “{told.typical[0]}”.",
+        ]
     if traits := _telling(example, without, _MOST_SAID):
         return [*said, f"{subject} has {joined([*map(_trait, traits)])}."]
     if any(ranking.real for ranking in groups):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from rich.cells import cell_len
 
-from iec_tui.arrays import Floats, Ints, Mask
+from iec_tui.arrays import Floats, Ints
 from iec_tui.data.table import Table
 from iec_tui.display import counted, joined, listed, shorten
 from iec_tui.partitions.cutting import placeholder
@@ -27,7 +27,8 @@ _INK_CELLS = 100  # Across and down, for finding empty ground.
 _REACH = 0.3  # Of the width: the furthest that a label moves.
 # What a label's place costs for each box that it touches, for its gap from the anchor, and for being above or below it.
 # A place full of rows costs 1.
-_OVERLAP, _GAP, _ASKEW = 40.0, 14.0, 4.0
+_OVERLAP, _GAP, _ASKEW = 40.0, 7.0, 2.0
+_BADGE_ON_INK = 0.4  # Enough to move a number off a group so small that it would hide it.
 
 
 @dataclass(frozen=True)
@@ -71,13 +72,13 @@ class Raster:
     @property
     def caption(self) -> str:
         """What a reader needs in order to read it."""
-        rows = counted(int(self.layers.sum()), "row") + (f", and {self.off_view:,} off view" if self.off_view else "")
-        rows = f"A view of {rows}"
+        drawn = counted(int(self.layers.sum()), "row")
+        beyond = f" Another {self.off_view:,} lie beyond its edges." if self.off_view else ""
         if isinstance(self.view, Projection):
-            return f"{rows}."
+            return f"A scatter plot of {drawn}.{beyond}"
         weights = self.view.heaviest()
-        by = joined(list(weights)) if len(weights) <= 4 else counted(len(weights), "variable")
-        return f"{rows}. On this map, rows that are alike in {by} lie close. Its directions and long gaps mean nothing."
+        by = joined(list(weights)) if len(weights) <= _TERMS else counted(len(weights), "variable")
+        return f"A map of {drawn}: those alike in {by} lie close, and directions mean nothing.{beyond}"
 
 
 def _axis_title(plane: Projection, axis: int) -> str:
@@ -134,14 +135,14 @@ def labels_for(raster: Raster, anchors: Floats, badge: Floats, sizes: Floats) ->
     """Places for a `badge` at each of the (n, 2) `anchors`, and for names of these `sizes` beside them."""
     down, across = np.nonzero(raster.strength)
     height, width = raster.strength.shape
-    ink = np.histogram2d(across, down, _INK_CELLS, ((0, width), (0, height)))[0] > 0
+    ink = np.histogram2d(across, down, _INK_CELLS, ((0, width), (0, height)))[0].clip(0, 1)
     badges, nothing = np.tile(badge, (len(anchors), 1)), np.empty((0, 2))
-    middles = _placed(anchors, badges, np.zeros_like(ink), nothing, nothing)
+    middles = _placed(anchors, badges, ink * _BADGE_ON_INK, nothing, nothing)
     names = _placed(middles, sizes, ink, middles, badges)
     return [*map(Label, middles, names, np.clip(middles, names - sizes / 2, names + sizes / 2))]
 
 
-def _placed(anchors: Floats, sizes: Floats, ink: Mask, fixed: Floats, fixed_sizes: Floats) -> Floats:
+def _placed(anchors: Floats, sizes: Floats, ink: Floats, fixed: Floats, fixed_sizes: Floats) -> Floats:
     """The middle of each box: near its anchor, on empty ground, and clear of the others and of the `fixed` ones."""
     totals, places = np.pad(ink.cumsum(axis=0).cumsum(axis=1), (1, 0)), np.array(anchors, float)
     steps = np.array(list(product(np.linspace(-_REACH, _REACH, 101), np.linspace(-_REACH, _REACH, 61) / 2)))

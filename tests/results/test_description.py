@@ -78,7 +78,7 @@ def test_every_group_shows_the_outcomes_rate_or_median(customers, asked, title, 
 
 def test_an_outcome_that_is_no_column_or_level_is_refused(customers):
     for asked in ("chum", "churn=Maybe"):
-        with pytest.raises(IecError, match="chum|Maybe"):
+        with pytest.raises(IecError, match=r"chum|Maybe"):
             described(customers, outcome=asked)
 
 
