@@ -62,12 +62,14 @@ class Counts:
         gaps_lead = ~has_values | (gaps_differ & (~values_differ | (gap_excess > excess)))
         strength = np.where(gaps_lead, gap_excess, excess).round(14)
         order = np.lexsort((-strength, ~(values_differ | gaps_differ)))
-        order = order[(has_values | ~observed.all(axis=0) & observed.any(axis=0))[order]]
+        is_one_sided = (observed[0] == 0) != (observed[1] == 0)
+        order = order[(has_values | is_one_sided)[order]]
+        p_shown = np.where(gaps_lead, gap_p, p)[order].tolist()
         columns = (
             np.where(has_values, distances, gap_distances)[order].tolist(),
             zip(*observed[:, order].tolist()),
             zip(*missing[:, order].tolist()),
-            np.where(self.is_testable, np.where(gaps_lead, gap_p, p).astype(object), None)[order].tolist(),  # type: ignore[call-overload]
+            [p if is_testable else None for p, is_testable in zip(p_shown, self.is_testable[order])],
             *(flags[order].tolist() for flags in (values_differ, gaps_differ, gaps_lead)),
         )
         yield from zip(order.tolist(), map(Evidence, *columns))
@@ -78,7 +80,7 @@ class Counts:
         for place, counted in self._not_numbers:
             if isinstance(counted, Separation):
                 measured[:, place] = counted.held_out[side]
-        has_values = measured.all(axis=0)
+        has_values = measured.min(axis=0) > 0
         own, others = np.maximum(measured / self.rows_per_observation, 1)
         expected, p = significance.expected_ks(own, others), significance.ks_p_values(distances, own, others)
         for place, counted in self._not_numbers:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -77,7 +78,7 @@ def suggested_names(table: Table, partitioning: Partitioning) -> dict[str, str]:
 
 def _harmless(words: str) -> str:
     """In plain words, and without the mark that puts one group inside another."""
-    return re.sub(r"\s*>\s*", ">", " ".join(words.replace("_", " ").split()))
+    return re.sub(r"\s*>\s*", ">", " ".join(re.sub(r"_(?!\d)", " ", words).split()))
 
 
 def _joined(traits: list[str]) -> str:
@@ -155,38 +156,51 @@ def _traits_of(table: Table) -> _Traits:
     if len(variables) > _MOST_VARIABLES:  # The groups were found in those that are drawn.
         variables = sorted(variables, key=lambda variable: bool(variable.undrawn))[:_MOST_VARIABLES]
     rows = table.sample.head(int(np.clip(_CELLS // max(len(variables), 1), _FEWEST_ROWS, _ROWS)))
-    short = shorten([variable.name for variable in variables], _NAME_WIDTH)
+    short = _short([variable.name for variable in variables])
     uses = Counter(level for v in variables if v.kind == "category" for level in level_names(v))
     found: list[tuple[np.ndarray, tuple[str, str], int, bool]] = []
     for column, variable in enumerate(variables):
         name, values = short[variable.name], rows[variable.name]
         if has_levels(variable):
             codes, levels = Levels(variable.name, variable.levels or ()).groups(rows), level_names(variable)
+            short_levels = _short(levels)
             counts, yes = np.bincount(codes + 1, minlength=len(levels) + 1)[1:], yes_level(levels)
             for code in [levels.index(yes)] if yes else np.argsort(-counts, kind="stable")[:_MOST_LEVELS]:
-                words = (name, f"no {name}") if yes else (_level_words(name, levels[code], uses), "")
+                level = _level_words(name, short_levels[levels[code]], uses[levels[code]])
+                words = (name, f"no {name}") if yes else (level, "")
                 found.append((codes == code, words, column, False))
         else:
             more, less = ("late", "early") if variable.kind == "time" else ("high", "low")
             found.append((_shares_below(values), (f"{more} {name}", f"{less} {name}"), column, True))
         if variable.facts.missing:
             found.append((np.isnan(values), (f"{name} missing", ""), column, False))
-    measures, words, columns, is_rank = zip(*found) if found else ((), (), (), ())
-    return _Traits(rows, np.array(measures, np.float32), list(words), np.array(columns), np.array(is_rank, bool))
+    measures, said, columns, is_rank = zip(*found) if found else ((), (), (), ())
+    return _Traits(rows, np.array(measures, np.float32), list(said), np.array(columns), np.array(is_rank, bool))
 
 
 def _can_name(variable: Variable) -> bool:
     return not (variable.unranked or variable.embedding or variable.undrawn == ANSWER)
 
 
-def _level_words(name: str, level: str, uses: Counter[str]) -> str:
-    """The level alone if it speaks for itself, as "Fiber optic" does and "No" or "B" does not."""
+def _short(names: Sequence[str]) -> dict[str, str]:
+    """Without a closing unit or remark in brackets, where that leaves them different."""
+    bare = [re.sub(r"(?<=\S) +[(\[][^()]*[)\]]$", "", name) for name in names]
+    uses = Counter(bare)
+    forms = {name: form if uses[form] == 1 else name for name, form in zip(names, bare)}
+    short = shorten(list(forms.values()), _NAME_WIDTH)
+    return {name: short[form] for name, form in forms.items()}
+
+
+def _level_words(name: str, level: str, n_columns: int) -> str:
+    """The level alone if it speaks for itself, as "Fiber optic" does and "No" or "B12" does not.
+
+    One that is in two columns, as an origin and a destination would be, does not say which is meant.
+    """
     if level.lower() in ("yes", "no"):
         return name if level.lower() == "yes" else f"no {name}"
-    short = shorten([level], _NAME_WIDTH)[level]
-    is_a_phrase = " " in level.strip() and sum(map(str.isalpha, level)) > 6
-    is_a_word = len(level) > 2 and level[:2].isalpha() and uses[level] == 1 and level.lower() not in _VAGUE
-    return short if (is_a_phrase and uses[level] != 2) or is_a_word else f"{name} {short}"
+    letters, digits = sum(map(str.isalpha, level)), sum(map(str.isdigit, level))
+    is_a_word = len(level) > 2 and letters >= max(digits, 2) and level.lower() not in _VAGUE
+    return level if is_a_word and (n_columns == 1 or level.lower().startswith("no ")) else f"{name} {level}"
 
 
 def _shares_below(values: Floats) -> Floats:

@@ -124,8 +124,9 @@ def _texts(corpus: _Corpus, codes: Codes, code: int, directions: Floats | None) 
     rarity = np.maximum(np.log((hits + 0.5) / own / ((other_hits + 0.5) / others)), 0)
     scores = hits / own * rarity**1.5
     best = np.argsort(-scores, kind="stable")[: 5 * _MOST_WORDS]
-    p = share_p_values(hits[best], other_hits[best], own, others)
-    best = best[(scores[best] > 0) & (p <= FALSE_ALARMS / max(np.count_nonzero(hits + other_hits > 1), 1))]
+    p = share_p_values(hits[best].astype(float), other_hits[best].astype(float), own, others)
+    n_tried = max(int((hits + other_hits > 1).sum()), 1)
+    best = best[(scores[best] > 0) & (p <= FALSE_ALARMS / n_tried)]
     words = _distinct({terms[place]: int(hits[place]) for place in best})
     if directions is not None:
         closeness = directions[:, inside].mean(axis=1) @ directions

@@ -64,7 +64,7 @@ def level_bars(levels: Sequence[LevelShare], width: int, inks: Inks, colour: Sty
     def bar(share: float) -> str:
         return _BARS[min(int(share / tallest * len(_BARS)), len(_BARS) - 1)] if share else " "
 
-    segments, room = [], width + 1
+    segments, room = list[Segment](), width + 1
     for level in levels:
         label = f"{' ' if segments else ''}{names[level.level]} "
         if (room := room - cell_len(names[level.level]) - 4) < 0:

@@ -25,6 +25,7 @@ _MARKED_ROWS = 30_000  # Up to here each row is a marker; beyond, pixels are sha
 _COARSENESS = ((3_000_000, 1), (500_000, 2), (_MARKED_ROWS, 3), (0, 1))  # Rows beyond which pixels are so much larger.
 _LEGEND_ROWS = 26
 _LABEL_POINTS, _BADGE_POINTS = 7, 13
+_LABEL_MARGIN = 1.1
 _FONT = "DejaVu Sans"  # It comes with matplotlib.
 
 
@@ -102,7 +103,7 @@ def _draw_marks(plot: "Axes", raster: Raster) -> None:
         plot.text(0, 0, text, size=_LABEL_POINTS, ha="center", va="center", path_effects=halo)
         for text in label_texts(marks)
     ]
-    sizes = np.array([1.1 * name.get_window_extent().size / frame for name in names]).reshape(-1, 2)
+    sizes = np.array([name.get_window_extent().size for name in names]).reshape(-1, 2) * _LABEL_MARGIN / frame
     anchors = np.array([mark.middle for mark in marks]).reshape(-1, 2)
     labels = labels_for(raster, anchors, _BADGE_POINTS / 72 / np.array(_INCHES), sizes)
     for mark, name, label in zip(marks, names, labels):

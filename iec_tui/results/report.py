@@ -106,7 +106,7 @@ def time_plot(rankings: Rankings) -> Scatter | None:
     real = (d for name in rankings.names for d in rankings[name].real if d.variable.kind == "number")
     moved = [d for d in real if d.name != time and d.evidence.values_differ and not d.is_embedding]
     best = max(moved, key=lambda difference: difference.distance, default=None)
-    return best and Scatter.coloured(plane_of_columns(rankings.table, time, best.name), partitioning)
+    return Scatter.coloured(plane_of_columns(rankings.table, time, best.name), partitioning) if best else None
 
 
 def _recoloured(scatter: Scatter, description: Description) -> Scatter:
