@@ -140,10 +140,10 @@ def export(
     exporting.export(subject, target, overwrite)
 
 
-def _divided(source: Any, division: Division, place: int | None = None, needs_panel: bool = False) -> Divided:
+def _divided(source: Any, division: Division, place: int | None = None, is_pictured: bool = False) -> Divided:
     if isinstance(source, Exploration):
         return divide(source.table, division, source.snapshot, place=place)
-    return divide(source if isinstance(source, Table) else load(source), division, place=place, needs_panel=needs_panel)
+    return divide(source if isinstance(source, Table) else load(source), division, place=place, is_pictured=is_pictured)
 
 
 def apply(model: PathLike, source: Any, path: PathLike, *, overwrite: bool = False, **reading: Any) -> None:

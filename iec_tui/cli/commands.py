@@ -63,23 +63,22 @@ def describe(options: Namespace) -> None:
 
 def export(options: Namespace) -> None:
     request, division, path = _request(options), _division(options), user_path(options.output)
-    needs_panel, place = exporting.is_picture(path), None if options.panel is None else options.panel - 1
+    is_pictured, place = exporting.is_picture(path), None if options.panel is None else options.panel - 1
     check_target(path, request.origin, options.force)
     saved = _saved(request, division, options)
+    snapshot: Snapshot | None
     if saved and not division.is_direct:
         check_same_data(request.origin, saved)
-    table = _read(request, saved)
-    if saved and not division.is_direct:
-        snapshot: Snapshot | None = request.explore(table, saved).snapshot
+        snapshot = request.explore(_read(request, saved), saved).snapshot
         table = snapshot.table
         say(["Exporting the saved exploration; --new does without it"])
     else:
+        table = _read(request, saved)
         snapshot = _lent_view(request, table, saved, insists=options.resume is not None or place is not None)
         table = request.chosen(table)
-    divided = divide(table, division, snapshot, place=place, views=request.views or "both", needs_panel=needs_panel)
-    subject = exporting.Subject(
-        divided, divided.group(options.partition), *divided.emphasis(options.outcome, options.high)
-    )
+    divided = divide(table, division, snapshot, place=place, views=request.views or "both", is_pictured=is_pictured)
+    outcome, high = divided.emphasis(options.outcome, options.high)
+    subject = exporting.Subject(divided, divided.group(options.partition), outcome, high)
     say([exporting.export(subject, path, options.force)])
 
 

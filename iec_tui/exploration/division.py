@@ -12,7 +12,9 @@ from iec_tui.exploration.exploration import Exploration
 from iec_tui.exploration.snapshot import Panel, Snapshot
 from iec_tui.exploration.state import Setup, Views
 from iec_tui.partitions import making
+from iec_tui.partitions.odd_rows import by_oddness
 from iec_tui.partitions.partitioning import Partitioning
+from iec_tui.partitions.periods import by_periods
 
 
 @dataclass(frozen=True)
@@ -53,12 +55,8 @@ class Division:
         if self.cuts is not None:
             return making.by_cuts(table, _column(table, self.cuts[0]), [*map(str, as_list(self.cuts[1]))])
         if self.periods is not None:
-            from iec_tui.partitions.periods import by_periods
-
             return by_periods(table, _column(table, self.periods))
         if self.odd:
-            from iec_tui.partitions.odd_rows import by_oddness
-
             return by_oddness(table)
         return making.by_column(table, table.variable(str(self.label)).name)
 
@@ -96,11 +94,11 @@ def divide(
     *,
     place: int | None = None,
     views: Views = "both",
-    needs_panel: bool = False,
+    is_pictured: bool = False,
 ) -> Divided:
     """By `division` if it says how, else as the exploration does, else by the table's label, else by a first panel.
 
-    A search for `views` is made only if the groups or the caller need a panel. `place` is by default the focus.
+    A search for `views` is made only if the groups need a panel, or a picture does. `place` is by default the focus.
     """
     partitioning = None
     if division.is_direct:
@@ -108,7 +106,8 @@ def divide(
     elif snapshot is None and division.groups is None and table.choices.label is not None:
         partitioning = making.by_column(table, table.choices.label)
     if snapshot is None:
-        if partitioning and not needs_panel and place is None:
+        wants_panel = is_pictured and division.periods is None and len(table.drawn) >= 2  # Periods are drawn over time.
+        if partitioning and not wants_panel and place is None:
             return Divided(table, partitioning)
         snapshot = Exploration(table, views=views).snapshot
     panel = snapshot.focused if place in (None, snapshot.state.focus) else snapshot.panels[place or 0]

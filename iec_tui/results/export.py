@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import BinaryIO
 
+from iec_tui.compare.ranking import rank
 from iec_tui.compute.threads import serial_blas
 from iec_tui.compute.watch import current_watch
 from iec_tui.data.load import column_names, read_table
@@ -14,6 +16,7 @@ from iec_tui.exploration.pointing import principal_view
 from iec_tui.exploration.snapshot import Snapshot
 from iec_tui.exploration.workbench import Workbench
 from iec_tui.partitions.partitioning import INSIDE, Partition, Partitioning
+from iec_tui.partitions.periods import Periods
 from iec_tui.plot.scatter import Scatter
 from iec_tui.results.description import Description, description_of
 from iec_tui.results.model import Model, model_of, read_model
@@ -63,7 +66,7 @@ def kind_of(path: Path) -> str:
 
 
 def is_picture(path: Path) -> bool:
-    """Whether it shows a view, so that its subject needs a panel."""
+    """Whether it shows a view, so that its subject is better for a panel."""
     return kind_of(path) in _PICTURES
 
 
@@ -78,33 +81,45 @@ def export(subject: Subject, path: Path, overwrite: bool = False) -> str:
     whole = snapshot.whole if snapshot else divided.table
     overall = snapshot.overall_of(divided.partitioning) if snapshot else divided.partitioning
     model = model_of(whole, _view_of(subject), overall)
-    if kind in _ROW_WRITERS:
-        with output(path, whole, overwrite) as file:
-            count = _ROW_WRITERS[kind](whole, model, _only(subject, overall), file)
-        return f"Wrote {counted(count, 'row')} to {path}"
-    if kind == ".json":
-        with output(path, whole, overwrite) as file:
+    with output(path, whole, overwrite) as file:
+        if kind in _ROW_WRITERS:
+            what = counted(_ROW_WRITERS[kind](whole, model, _only(subject, overall), file), "row")
+        elif kind == ".json":
             file.write(model.json())
-        warning = ". Its map holds rows of the table, so share it only as you would them" if model.holds_rows else ""
-        return f"Wrote the model to {path}{warning}"
-    return _write_picture(subject, model, path, overwrite)
+            what = "the model, which holds rows of the table for its map," if model.holds_rows else "the model"
+        elif kind == ".html":
+            _write_report(subject, whole, model, file)
+            what = "the report"
+        else:
+            _write_figure(subject, model, kind, file)
+            what = "the figure"
+    return f"Wrote {what} to {path}"
 
 
-def _write_picture(subject: Subject, model: Model, path: Path, overwrite: bool) -> str:
-    from iec_tui.results.figure import write_figure
+def _write_report(subject: Subject, whole: Table, model: Model, file: BinaryIO) -> None:
     from iec_tui.results.report import report_of
 
-    snapshot, partitioning, kind = subject.divided.snapshot, subject.divided.partitioning, kind_of(path)
-    assert snapshot and model.view
-    scatter = subject.scatter or Scatter.coloured(model.view, partitioning if len(partitioning.names) > 1 else None)
-    with output(path, snapshot.whole, overwrite) as file:
-        if kind == ".html":
-            file.write(
-                report_of(snapshot.whole, snapshot, scatter, model, outcome=subject.outcome, high=subject.high).encode()
-            )
-            return f"Wrote the report to {path}"
-        write_figure(snapshot.table, scatter, kind[1:], file)
-        return f"Wrote the figure to {path}"
+    scatter, snapshot = _scatter_of(subject, model), subject.divided.snapshot
+    file.write(report_of(whole, snapshot, scatter, model, outcome=subject.outcome, high=subject.high).encode())
+
+
+def _write_figure(subject: Subject, model: Model, kind: str, file: BinaryIO) -> None:
+    from iec_tui.results.figure import write_figure
+    from iec_tui.results.report import time_plot
+
+    table, partitioning, scatter = subject.divided.table, subject.divided.partitioning, _scatter_of(subject, model)
+    if isinstance(partitioning.rule, Periods) and not subject.scatter:
+        scatter = time_plot(rank(table, partitioning)) or scatter
+    if scatter is None:
+        raise IecError("A figure needs two variables that vary", "`iec-tui info` shows how each column was read")
+    write_figure(table, scatter, kind[1:], file)
+
+
+def _scatter_of(subject: Subject, model: Model) -> Scatter | None:
+    if subject.scatter or model.view is None:
+        return subject.scatter
+    partitioning = subject.divided.partitioning
+    return Scatter.coloured(model.view, partitioning if len(partitioning.names) > 1 else None)
 
 
 def _view_of(subject: Subject) -> View | None:

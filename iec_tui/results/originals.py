@@ -7,6 +7,7 @@ from typing import TypeVar
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from iec_tui.compute.threads import Threads
 from iec_tui.compute.watch import checkpoint
 from iec_tui.data.load import open_sources
 from iec_tui.data.reading.batch import Batch, distinct_names, first_batch
@@ -46,7 +47,9 @@ class Originals:
     def map(self, function: Callable[[Cells], Result]) -> Iterator[Result]:
         """`function` of each batch of rows, in order."""
         works = ((place, work) for place, source in enumerate(self._sources) for work in source.batches())
-        return self._table.origin.threads.map(lambda part: function(self._cells(*part)), works)
+        # A typed batch may be a whole row group, and one thread decodes those faster than they can be written.
+        threads = Threads(1) if all(source.typed for source in self._sources) else self._table.origin.threads
+        return threads.map(lambda part: function(self._cells(*part)), works)
 
     def likely_types(self) -> dict[str, pa.DataType]:
         """One type for each column. A typed one keeps its own, and text becomes numbers if it was read as such."""

@@ -17,6 +17,7 @@ from iec_tui.data.reading.spellings import PARTITION_COLUMN
 from iec_tui.data.store import Piece
 from iec_tui.data.table import Table
 from iec_tui.errors import IecError
+from iec_tui.partitions.oddness import Oddness
 from iec_tui.partitions.partitioning import Nested, Partition, Rule, WithRest, parts_of
 from iec_tui.results.cells import csv_lines, csv_row, report_defused
 from iec_tui.results.model import Model
@@ -25,6 +26,7 @@ from iec_tui.results.originals import Cells, Lossy, Originals, converted
 X, Y, REASON = "iec_x", "iec_y", "iec_reason"
 _ADDED = {X: pa.float64(), Y: pa.float64(), PARTITION_COLUMN: pa.string(), REASON: pa.string()}
 _ROW_GROUP_BYTES = 2**25
+_BATCH_CELLS, _LEAST_BATCH_ROWS = 2**18, 1024  # Few, since as text they take many times their size.
 
 
 def write_csv(table: Table, model: Model, only: Partition | None, file: BinaryIO) -> int:
@@ -98,7 +100,7 @@ def _row_groups(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
 
 
 def _added_names(model: Model) -> list[str]:
-    has_reasons = any(hasattr(part, "reasons") for part in parts_of(model.partitioning.rule))
+    has_reasons = any(isinstance(part, Oddness) for part in parts_of(model.partitioning.rule))
     return [*([X, Y] if model.view else []), PARTITION_COLUMN, *([REASON] if has_reasons else [])]
 
 
@@ -111,12 +113,17 @@ def _rows(
     table: Table, model: Model, only: Partition | None, originals: Originals, prepare: Callable[[Cells], list[pa.Array]]
 ) -> Iterator[pa.RecordBatch]:
     names, done = _names(originals, model), 0
+    most = max(_BATCH_CELLS // len(names), _LEAST_BATCH_ROWS)
     added = _Added(table.runner.map(partial(_results, model), table.pieces))
     wanted = only and pa.array({only.partitioning.group_names[group] for group in only.groups})
     for columns in originals.map(prepare):
-        if count := len(columns[0]):
-            rows = pa.RecordBatch.from_arrays([*columns, *added.take(count).columns], names)
-            checkpoint("Exporting", (done := done + count) / table.n_rows)
+        start = 0
+        while start < len(columns[0]):
+            results = added.take(min(len(columns[0]) - start, most))
+            cells = [column.slice(start, len(results)) for column in columns]
+            rows = pa.RecordBatch.from_arrays([*cells, *results.columns], names)
+            start, done = start + len(rows), done + len(rows)
+            checkpoint("Exporting", done / table.n_rows)
             yield rows.filter(pc.is_in(rows[PARTITION_COLUMN], wanted)) if only else rows
     if done != table.n_rows:
         raise _changed()
@@ -135,7 +142,7 @@ def _results(model: Model, piece: Piece) -> pa.RecordBatch:
 
 def _reasons(rule: Rule, chunk: Chunk) -> np.ndarray:
     """Why each row is odd, in the whole table or within a group. Empty if it is not."""
-    if hasattr(rule, "reasons"):
+    if isinstance(rule, Oddness):
         return np.array(rule.reasons(chunk), object)
     if isinstance(rule, WithRest):
         return _reasons(rule.rule, chunk)
@@ -155,15 +162,13 @@ class _Added:
     batches: Iterator[pa.RecordBatch]
     left: pa.RecordBatch | None = None
 
-    def take(self, count: int) -> pa.RecordBatch:
-        parts = []
-        while count:
-            self.left = self.left or next(self.batches, None)
-            if not self.left:
-                raise _changed()
-            parts.append(self.left.slice(0, count))
-            self.left, count = self.left.slice(len(parts[-1])), count - len(parts[-1])
-        return parts[0] if len(parts) == 1 else pa.concat_batches(parts)
+    def take(self, most: int) -> pa.RecordBatch:
+        """The next rows: at least one, and no more than `most`."""
+        self.left = self.left or next(self.batches, None)
+        if not self.left:
+            raise _changed()
+        taken, self.left = self.left[:most], self.left[most:]
+        return taken
 
 
 def _changed() -> IecError:

@@ -75,6 +75,9 @@ def test_a_table_with_nothing_to_draw_is_exported_and_its_model_applied(cli, exp
     cli("export", "table.csv", "--where", "x > 3", "-o", "model.json")
     cli("apply", "model.json", "table.csv", "-o", "applied.csv")
     assert Path("applied.csv").read_text() == Path("rows.csv").read_text()
+    cli("export", "table.csv", "--where", "x > 3", "-o", "report.html")
+    assert "x &gt; 3" in Path("report.html").read_text()
+    assert "two variables" in cli("export", "table.csv", "--where", "x > 3", "-o", "figure.png", fails=True)[1]
 
 
 def test_a_flag_comes_before_the_saved_exploration_which_lends_its_view(frame, described, exported):
@@ -110,10 +113,12 @@ def test_where_there_is_nothing_to_divide_it_says_so_and_succeeds(rng, cli, expo
     assert exported(*way)["iec_partition"].value_counts().tolist() == [1000]
 
 
-def test_periods_come_in_order_of_time(rng, described, no_search):
+def test_periods_come_in_order_of_time(rng, cli, described, no_search):
     shift = np.repeat([0, 6, -6], [300, 100, 200])[:, None]
     written(pd.DataFrame(rng.normal(size=(600, 3)) + shift, columns=list("abc")))
     assert list(described("--periods", "ROW").values()) == [300, 100, 200]
+    cli("export", "table.csv", "--periods", "row", "-o", "figure.svg")
+    assert "301-400" in Path("figure.svg").read_text()
 
 
 def test_odd_rows_leave_with_their_reasons_and_so_do_new_ones(rng, cli, exported, no_search):
