@@ -14,8 +14,8 @@ from iec_tui.exploration.workbench import Workbench
 from iec_tui.partitions.partitioning import Partition
 from iec_tui.projection import Projection, unit_rows
 from iec_tui.search.simplifying import simplified
-from iec_tui.search.terrain import terrain_of
 from iec_tui.search.views import ViewSearch
+from iec_tui.search.whitening import whitened_sample_of
 from iec_tui.view import View
 
 
@@ -66,7 +66,7 @@ def pulling_apart(bench: Workbench, partition: Partition, against: str | None, r
 
 def looking_inside(bench: Workbench, partition: Partition, rng: np.random.Generator) -> list[Child]:
     """Views of whatever structure the partition's own rows have."""
-    inside = ViewSearch(terrain_of(bench.table.where(partition), bench.space), bench.views.runner, bench.seed)
+    inside = ViewSearch(whitened_sample_of(bench.table.where(partition), bench.space), bench.views.runner, bench.seed)
     return [Child(child.genes, f"inside: {child.origin}") for child in inside.start([], rng)]
 
 
@@ -76,5 +76,5 @@ def simpler(bench: Workbench, projection: View) -> Projection:
     axes, spreads = projection.carried_to(bench.space), bench.space.spreads
     if axes is None:
         raise IecError("This view's variables are turned off", "Turn them on, or breed")
-    loadings = simplified(bench.views.terrain.centred[:, :8000], axes * spreads)
+    loadings = simplified(bench.views.sample.centred[:, :8000], axes * spreads)
     return Projection(bench.space, unit_rows(loadings / spreads))

@@ -21,8 +21,8 @@ from iec_tui.search.candidates import GLANCED_ROWS
 from iec_tui.search.distances import DistanceSearch
 from iec_tui.search.maps import MapSearch
 from iec_tui.search.separating import Separation
-from iec_tui.search.terrain import terrain_of
 from iec_tui.search.views import ViewSearch
+from iec_tui.search.whitening import whitened_sample_of
 from iec_tui.view import View
 
 _FITTED_CELLS = 2**19  # Of the sample, for each k-means.
@@ -44,7 +44,7 @@ class Workbench:
 
     @cached_property
     def views(self) -> ViewSearch:
-        return ViewSearch(terrain_of(self.table, self.space), self.table.origin.threads, self.seed)
+        return ViewSearch(whitened_sample_of(self.table, self.space), self.table.origin.threads, self.seed)
 
     @cached_property
     def finder(self) -> GroupFinder:
@@ -88,7 +88,7 @@ class Workbench:
 
     @cached_property
     def _glanced(self) -> Chunk:
-        return self.table.sample.take(self.views.terrain.rows[:GLANCED_ROWS])
+        return self.table.sample.take(self.views.sample.rows[:GLANCED_ROWS])
 
     def _groups_of(self, view: View) -> Partitioning:
         with serial_blas():

@@ -8,7 +8,11 @@ from iec_tui.partitions.density import blur_width, blurred, grid_cells, grid_cou
 from iec_tui.projection import Window
 
 GRID = 96
-MAX_CLUMPS = 24
+_MOST_HILLS = 24
+_BLURS = (1.0, 1.5, 2.2, 3.5)  # Times the finest that the rows can support.
+_BARE = 0.25  # A height, in rows, below which a cell is on no hill.
+_LEAST_ROWS, _LEAST_SHARE, _LEAST_PEAK = 3, 0.001, 3.5  # Of a hill.
+_FOOT = 0.01  # Of its peak: where a hill ends.
 _VALLEY = 0.7  # Two hills are one unless the pass between them is below this share of the lower peak.
 _SIGNIFICANCE = 3.0  # Standard errors by which a peak must also clear that pass.
 
@@ -17,10 +21,10 @@ def labels_at(points: Floats, window: Window, grid: Ints) -> Codes:
     return np.append(grid, UNASSIGNED).astype(np.int16)[grid_cells(points, window, len(grid))]
 
 
-def clump_grid(points: Floats, window: Window) -> Ints:
-    """Labels at whichever of a few blurs shows the most clumps that are more than sampling noise."""
+def hill_grid(points: Floats, window: Window) -> Ints:
+    """Labels at whichever of a few blurs shows the most hills that are more than sampling noise."""
     counts, finest = grid_counts(grid_cells(points, window, GRID), GRID), blur_width(GRID, len(points))
-    grids = [hills_of(counts, round(finest * factor, 1)) for factor in (1.0, 1.5, 2.2, 3.5)]
+    grids = [hills_of(counts, round(finest * factor, 1)) for factor in _BLURS]
     return max(reversed(grids), key=np.max)
 
 
@@ -29,15 +33,16 @@ def hills_of(counts: Floats, width: float) -> Ints:
     heights = blurred(counts, width)
     peaks = np.full(counts.size, UNASSIGNED)
     order = np.argsort(-heights.ravel(), kind="stable")
-    _flood(heights.ravel(), order[: np.count_nonzero(heights > 0.25)], len(counts), peaks)
+    _flood(heights.ravel(), order[: np.count_nonzero(heights > _BARE)], len(counts), peaks)
     hills, labels = np.unique(peaks, return_inverse=True)
     rows = np.bincount(labels, counts.ravel())
-    real = (hills != UNASSIGNED) & (rows >= max(3, 0.001 * counts.sum())) & (heights.ravel()[hills] >= 3.5)
+    real = (hills != UNASSIGNED) & (rows >= max(_LEAST_ROWS, _LEAST_SHARE * counts.sum()))
+    real &= heights.ravel()[hills] >= _LEAST_PEAK
     real[np.argmax(rows * (hills != UNASSIGNED))] = True
-    kept = [hill for hill in np.argsort(-rows, kind="stable") if real[hill]][:MAX_CLUMPS]
+    kept = [hill for hill in np.argsort(-rows, kind="stable") if real[hill]][:_MOST_HILLS]
     numbers = np.full(len(hills), UNASSIGNED)
     numbers[kept] = np.arange(len(kept))
-    return np.where(heights.ravel() > 0.01 * heights.ravel()[peaks], numbers[labels], UNASSIGNED).reshape(counts.shape)
+    return np.where(heights.ravel() > _FOOT * heights.ravel()[peaks], numbers[labels], UNASSIGNED).reshape(counts.shape)
 
 
 @kernel

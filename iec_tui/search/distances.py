@@ -15,6 +15,14 @@ from iec_tui.search.steps import Rated, step_size
 from iec_tui.search.views import ViewSearch
 
 _ROWS = 2048
+_SEED_VIEWS = slice(0, 12, 3)  # Of the discovered views, best first. Neighbours in that order are often alike.
+_VARIED, _VARIED_STEP, _NOVEL_STEP = 6, 0.7, 2.5  # Steps are standard deviations of the log of each weight.
+_PARENTS, _CROSSOVERS, _MUTANTS, _STEPS = 3, 3, 2, 5
+_TRIAL_STARTS, _TRIAL_ROUNDS = 4, 15
+_LEFT_OUT = 24  # The heaviest variables, each of which must tell apart clusters made without it.
+_RELEVANT_SHARE, _OWN_GROUPS = 0.1, 0.02  # Of the most telling variable's; and a score of `valleys_along`.
+_DIFFERENT = 0.06  # The sum of the differences between two sets of weights.
+_BORDER = 0.4  # Of a pair's typical margin: the width of the ground between two clusters.
 _MOST_WEIGHTED = 128  # Variables in a starting distance. Refining can bring in any of the others.
 
 
@@ -31,8 +39,8 @@ class DistanceSearch:
 
     @cached_property
     def points(self) -> Floats:
-        terrain = self.views.terrain
-        return tame(np.ascontiguousarray(terrain.points[:, :_ROWS]), np.ones(len(terrain.space)))
+        sample = self.views.sample
+        return tame(np.ascontiguousarray(sample.points[:, :_ROWS]), np.ones(len(sample.space)))
 
     @property
     def genome(self) -> Weights:
@@ -41,11 +49,11 @@ class DistanceSearch:
     @cached_property
     def seeds(self) -> list[Child]:
         """Weights that the data suggests before any clustering."""
-        terrain, size = self.views.terrain, len(self.points)
+        sample, size = self.views.sample, len(self.points)
         best = sorted(self.views.found.views, key=lambda view: -view.score)
-        raw = [(np.ones(size), "from equal weights"), (np.sqrt(terrain.valleys), "grouped variables")]
-        raw += [(((view.plane.T @ terrain.colouring) ** 2).sum(axis=0), "from a view") for view in best[:12:3]]
-        raw.append(((terrain.principal**2).sum(axis=1), "from PCA"))
+        raw = [(np.ones(size), "from equal weights"), (np.sqrt(sample.valleys), "grouped variables")]
+        raw += [(((view.plane.T @ sample.colouring) ** 2).sum(axis=0), "from a view") for view in best[_SEED_VIEWS]]
+        raw.append(((sample.principal**2).sum(axis=1), "from PCA"))
         if size > _MOST_WEIGHTED:
             raw = [(weights * (weights >= np.sort(weights)[-_MOST_WEIGHTED]), origin) for weights, origin in raw[1:]]
         return [Child(genes, origin) for weights, origin in raw if (genes := self.genome.repair(weights)) is not None]
@@ -54,13 +62,13 @@ class DistanceSearch:
         refined = self._all_refined(self.seeds, k)
         best = max(refined, key=lambda trial: trial.score).child.genes
         equal = Child(np.full(len(best), 1 / len(best)), "equal weights")
-        varied = self._tried([self._jittered(best, 0.7, "varied", rng) for _ in range(6)], k)
+        varied = self._tried([self._jittered(best, _VARIED_STEP, "varied", rng) for _ in range(_VARIED)], k)
         return [*self._picked([*refined, *varied], [equal.genes], POPULATION - 1, rng), equal]
 
     def novel(self, seen: Sequence[Floats], count: int, k: int, rng: np.random.Generator) -> list[Child]:
         """Refined from the variables that have weighed least so far."""
         neglect = 1 / (np.max(seen, axis=0) * len(self.points) + 0.1)
-        starts = [self._jittered(neglect, 2.5, "new", rng) for _ in range(count)]
+        starts = [self._jittered(neglect, _NOVEL_STEP, "new", rng) for _ in range(count)]
         trials = [trials[-1] for trials in self.views.runner.map(lambda start: self._refined(start, k, 1), starts)]
         return self._picked([*trials, *self._tried(starts, k)], list(seen), count, rng)
 
@@ -69,8 +77,10 @@ class DistanceSearch:
         elites = [last.genes[place] for place in elite_places(last.fitness)]
         places = last.ranked
         count = POPULATION - len(elites)
-        refined = self._all_refined([Child(last.genes[place], f"refined {place + 1}") for place in places[:3]], k, 1)
-        chosen = self._picked(refined, elites, min(3, count), None)
+        refined = self._all_refined(
+            [Child(last.genes[place], f"{place + 1}, refined") for place in places[:_PARENTS]], k, 1
+        )
+        chosen = self._picked(refined, elites, min(_PARENTS, count), None)
         # Toward what was rated and away from what was passed over, over all generations, with the last counting most.
         pull = np.zeros(len(self.points))
         for rated in lineage:
@@ -78,11 +88,13 @@ class DistanceSearch:
                 rated.fitness
             )
         learnt = self.genome.repair(np.maximum(np.sqrt(last.favourite) + step * pull, 0) ** 2 * (last.favourite > 0))
-        chosen += [Child(learnt, "your ratings")] if learnt is not None and _is_new(learnt, elites, chosen) else []
+        chosen += (
+            [Child(learnt, "like those you rated")] if learnt is not None and _is_new(learnt, elites, chosen) else []
+        )
         bred = chain(
-            islice(crossovers(last.genes, last.fitness, self.genome, rng), 3),
-            islice(mutants(last.genes, last.fitness, self.genome, rng, step / 3), 2),
-            (self._jittered(last.favourite, step, f"step from {places[0] + 1}", rng) for _ in range(5)),
+            islice(crossovers(last.genes, last.fitness, self.genome, rng), _CROSSOVERS),
+            islice(mutants(last.genes, last.fitness, self.genome, rng, step / 3), _MUTANTS),
+            (self._jittered(last.favourite, step, f"near {places[0] + 1}", rng) for _ in range(_STEPS)),
         )
         known = [*elites, *(child.genes for child in chosen)]
         return (chosen + self._picked(self._tried(bred, k), known, max(count - len(chosen), 0), rng))[:count]
@@ -95,7 +107,7 @@ class DistanceSearch:
         return list(self.views.runner.map(lambda child: self._trial(child, k)[0], children))
 
     def _trial(self, child: Child, k: int) -> tuple[Trial, Fit]:
-        fit = kmeans(self.points, child.genes, k, starts=4, rounds=15)
+        fit = kmeans(self.points, child.genes, k, _TRIAL_STARTS, _TRIAL_ROUNDS)
         return Trial(child, fit.labels, _partedness(self._squares(child.genes, fit), fit.labels)), fit
 
     def _all_refined(self, children: Sequence[Child], k: int, rounds: int = 3) -> list[Trial]:
@@ -128,14 +140,15 @@ class DistanceSearch:
         shares = group_means(points - points.mean(axis=1, keepdims=True), fit.labels, k) ** 2
         shares = np.bincount(fit.labels, minlength=k) @ shares / len(fit.labels)
         squares = self._squares(weights, fit)
-        for variable in np.argsort(-weights * shares)[: min(np.count_nonzero(weights), 24)]:
+        for variable in np.argsort(-weights * shares)[: min(np.count_nonzero(weights), _LEFT_OUT)]:
             own = weights[variable] * (points[variable] - fit.centres[:, [variable]]) ** 2
             labels = np.argmin(squares - own, axis=0)
             sizes, sums = np.bincount(labels), np.bincount(labels, points[variable] - points[variable].mean())
             shares[variable] = (sums**2 / np.maximum(sizes, 1)).sum() / len(labels)
         shares /= np.maximum(points.var(axis=1), 1e-9)
-        chance = (k + 8 + 3 * np.log(len(points))) / len(fit.labels)
-        return ((shares > max(chance, 0.1 * shares.max())) | (self.views.terrain.valleys > 0.02)).astype(float)
+        chance = (k + 8 + 3 * np.log(len(points))) / len(fit.labels)  # A chi-squared bound on the best of them.
+        tells = shares > max(chance, _RELEVANT_SHARE * shares.max())
+        return (tells | (self.views.sample.valleys > _OWN_GROUPS)).astype(float)
 
     def _squares(self, weights: Floats, fit: Fit) -> Floats:
         """(k, n) squared distances from each centre."""
@@ -156,7 +169,7 @@ class DistanceSearch:
 
 
 def _is_new(genes: Floats, known: Sequence[Floats], chosen: Sequence[Child]) -> bool:
-    return all(abs(genes - other).sum() > 0.06 for other in (*known, *(child.genes for child in chosen)))
+    return all(abs(genes - other).sum() > _DIFFERENT for other in (*known, *(child.genes for child in chosen)))
 
 
 def _partedness(squares: Floats, labels: Ints) -> float:
@@ -173,6 +186,6 @@ def _partedness(squares: Floats, labels: Ints) -> float:
     margins = others[rivals, points] - squares[labels, points]
     pairs = labels * len(squares) + rivals
     typical = np.bincount(pairs, margins) / np.maximum(np.bincount(pairs), 1)
-    near_border = np.exp(-((margins / np.maximum(0.4 * typical[pairs], 1e-12)) ** 2))
+    near_border = np.exp(-((margins / np.maximum(_BORDER * typical[pairs], 1e-12)) ** 2))
     by_cluster = np.bincount(labels, near_border) / np.maximum(np.bincount(labels), 1)
     return float(max(1 - 2 * (by_cluster.mean() + by_cluster.max()), 0.001))

@@ -8,15 +8,21 @@ import numpy as np
 
 from iec_tui.evolution.breeding import crossovers, mutants
 from iec_tui.evolution.genomes import Axes
-from iec_tui.partitions.hills import clump_grid, labels_at
+from iec_tui.partitions.hills import hill_grid, labels_at
 from iec_tui.projection import window_around
-from iec_tui.search.candidates import GLANCED_ROWS, JUDGED_ROWS, Candidate, Judge
+from iec_tui.search.candidates import CLOSE, DIFFERENT, GLANCED_ROWS, JUDGED_ROWS, RELATED, Candidate, Judge
 from iec_tui.search.discovery import Discoveries
-from iec_tui.search.planes import mean_plane, orthonormal, overlap, tilted
+from iec_tui.search.planes import LEADING, mean_plane, orthonormal, overlap, tilted
 from iec_tui.search.preference import Verdict, probes, wanted_planes
 from iec_tui.search.separating import regrouped, separating_plane
 from iec_tui.search.steps import Rated
 
+_CLIMBS = (3, 10)  # Rounds, for a parent sharpened a little and a lot.
+_SHORT_CLIMB = 5  # Rounds, for a plane that starts close to its best.
+_NUDGES, _STEPS = 6, 8  # Random moves from a parent: small ones that are judged, and larger ones that are not.
+_CROSSOVERS, _MUTANTS = 6, 8
+_REGROUPINGS, _REGROUPED_KS = 2, range(3, 8)
+_AXES, _PARTNERS, _SWAPS = 3, 8, 2  # Directions of a parent to keep, others to pair them with, and pairs to climb.
 _LATELY = 2  # Generations from which alone one guess is made, in case the wish has changed.
 
 
@@ -29,33 +35,34 @@ def family_of(
     rng: np.random.Generator,
 ) -> list[Candidate]:
     """One parent sharpened and nudged, its groups parted, the known views like it, and its axes with new partners."""
-    terrain, plane, key = judge.terrain, parents[place].plane, place + 1
-    family = [judge.climbed(plane, f"sharper {key}", rounds, step / 2) for rounds in (3, 10)]
+    sample, plane, key = judge.sample, parents[place].plane, place + 1
+    family = [judge.climbed(plane, f"{key}, sharpened", rounds, step / 2) for rounds in _CLIMBS]
+    family += [judge.judged(tilted(plane, step / 4, rng), f"near {key}") for _ in range(_NUDGES)]
 
-    family += [judge.judged(tilted(plane, step / 4, rng), f"step from {key}") for _ in range(6)]
-
-    points = terrain.view(plane, JUDGED_ROWS)
+    points, apart = sample.view(plane, JUDGED_ROWS), f"{key}, groups apart"
     window = window_around(points)
-    clumps = labels_at(points, window, clump_grid(points, window))
-    if (parted := separating_plane(terrain.white[:, :JUDGED_ROWS], clumps)) is not None:
-        family += [judge.judged(parted, f"parted {key}"), judge.climbed(parted, f"parted {key}", 4, step / 2)]
-    for k in rng.choice(np.arange(3, 8), 2, replace=False) if parents[place].score else ():
-        family.append(judge.judged(regrouped(terrain.white[:, :GLANCED_ROWS], plane, k), f"parted {key}"))
+    hills = labels_at(points, window, hill_grid(points, window))
+    if (parted := separating_plane(sample.white[:, :JUDGED_ROWS], hills)) is not None:
+        family += [judge.judged(parted, apart), judge.climbed(parted, apart, _SHORT_CLIMB, step / 2)]
+    for k in rng.choice(_REGROUPED_KS, _REGROUPINGS, replace=False) if parents[place].score else ():
+        family.append(judge.judged(regrouped(sample.white[:, :GLANCED_ROWS], plane, k), apart))
+    family += [replace(view, origin=f"like {key}") for view in found.views if overlap(view.plane, plane) > RELATED]
 
-    family += [replace(view, origin=f"like {key}") for view in found.views if overlap(view.plane, plane) > 0.45]
-
-    turns = np.linspace(0, np.pi, 3, endpoint=False) + rng.uniform(0, np.pi)
+    turns = np.linspace(0, np.pi, _AXES, endpoint=False) + rng.uniform(0, np.pi)
     axes = np.c_[np.cos(turns), np.sin(turns)] @ plane.T
-    partners = [*found.directions[:8], *(axis for other in parents.values() for axis in other.plane.T)]
-    swapped = [orthonormal(np.c_[axis, new]) for axis in axes for new in partners if np.linalg.norm(new @ plane) < 0.9]
-    return family + [judge.climbed(start, f"half of {key}", 6, step / 2) for start in judge.promising(swapped, 2)]
+    partners = [*found.directions[:_PARTNERS], *(axis for other in parents.values() for axis in other.plane.T)]
+    swapped = [
+        orthonormal(np.c_[axis, new]) for axis in axes for new in partners if np.linalg.norm(new @ plane) < CLOSE
+    ]
+    starts = judge.promising(swapped, _SWAPS)
+    return family + [judge.climbed(start, f"{key}, one new axis", _SHORT_CLIMB, step / 2) for start in starts]
 
 
 def published_children(last: Rated, judge: Judge, step: float, rng: np.random.Generator) -> list[Candidate]:
     """By the first paper's operators, with the step adapted."""
-    breeding = (last.genes, last.fitness, Axes(len(judge.terrain.space)), rng)
-    children = chain(islice(crossovers(*breeding), 6), islice(mutants(*breeding, step / 2), 8))
-    return [judge.judged(judge.terrain.plane(child.genes), child.origin) for child in children]
+    breeding = (last.genes, last.fitness, Axes(len(judge.sample.space)), rng)
+    children = chain(islice(crossovers(*breeding), _CROSSOVERS), islice(mutants(*breeding, step / 2), _MUTANTS))
+    return [judge.judged(judge.sample.plane(child.genes), child.origin) for child in children]
 
 
 def from_ratings(verdicts: Sequence[Verdict], step: float, rng: np.random.Generator) -> list[Candidate]:
@@ -65,6 +72,8 @@ def from_ratings(verdicts: Sequence[Verdict], step: float, rng: np.random.Genera
     if len(verdicts) > 2 * _LATELY:
         guesses.append(mean_plane(wanted_planes(verdicts[-_LATELY:], rng)))
     guesses += probes(draws, guesses[0], len(verdicts), rng)
-    origin = f"step from {np.argmax(verdicts[-1].fitness) + 1}"
-    steps = [Candidate(tilted(verdicts[-1].favourite, step / 2, rng), origin) for _ in range(8)]
-    return [Candidate(plane, "your ratings") for plane in guesses] + steps
+    if len(guesses[0]) > LEADING:  # A few ratings say little about so many dimensions, so stay near what was rated.
+        guesses = [guess for guess in guesses if overlap(guess, verdicts[-1].favourite) > DIFFERENT]
+    origin = f"near {np.argmax(verdicts[-1].fitness) + 1}"
+    steps = [Candidate(tilted(verdicts[-1].favourite, step / 2, rng), origin) for _ in range(_STEPS)]
+    return [Candidate(plane, "like those you rated") for plane in guesses] + steps

@@ -4,6 +4,10 @@ import numpy as np
 
 from iec_tui.arrays import Floats
 
+# Random moves keep to this many leading components. Beyond them a wide table has little but noise, and a view that
+# leans there is a blur, captioned with whichever variables vary least.
+LEADING = 12
+
 
 def orthonormal(vectors: Floats) -> Floats:
     """The nearest orthonormal columns, which turns the picture as little as possible."""
@@ -22,12 +26,16 @@ def aligned(plane: Floats, reference: Floats) -> Floats:
 
 
 def random_plane(size: int, rng: np.random.Generator) -> Floats:
-    return orthonormal(rng.standard_normal((size, 2)))
+    return orthonormal(_random_pair(size, rng))
+
+
+def _random_pair(size: int, rng: np.random.Generator) -> Floats:
+    return rng.standard_normal((size, 2)) * (np.arange(size) < LEADING)[:, None]
 
 
 def tilted(plane: Floats, step: float, rng: np.random.Generator) -> Floats:
     """`plane` with each axis moved by about `step` radians, in a random direction."""
-    push = rng.standard_normal(plane.shape)
+    push = _random_pair(len(plane), rng)
     push -= plane @ (plane.T @ push)
     return orthonormal(plane + np.tan(step) * push / max(np.linalg.norm(push) / np.sqrt(2), 1e-6))
 

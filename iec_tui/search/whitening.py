@@ -34,7 +34,7 @@ class Pile(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Terrain:
+class WhitenedSample:
     space: Space
     points: Floats  # (n_variables, n) float32, per standard deviation, with discrete values smeared.
     rows: Ints  # Their places in the sample.
@@ -138,7 +138,7 @@ def _spectrum(points: Floats, basis: Floats) -> tuple[Floats, Floats]:
     return variances[::-1], (axes * np.sign(largest))[:, ::-1]
 
 
-def terrain_of(table: Table, space: Space) -> Terrain:
+def whitened_sample_of(table: Table, space: Space) -> WhitenedSample:
     """Built from the rows with the fewest gaps, since filled values must not pass for structure."""
     gaps = space.gaps(table.sample).sum(axis=0)
     enough = np.sort(gaps)[min(len(gaps) - 1, max(len(gaps) // 2, 300))]
@@ -156,7 +156,7 @@ def terrain_of(table: Table, space: Space) -> Terrain:
     everyone = None
     if gaps[: rows[-1] + 1].max() > gaps[rows].max():
         everyone = space.standardise(table.sample.head(4000)) / space.spreads[:, None]
-    return Terrain(space, points, rows, [*_piles(table, space, rows)], n_levels, everyone)
+    return WhitenedSample(space, points, rows, [*_piles(table, space, rows)], n_levels, everyone)
 
 
 def _piles(table: Table, space: Space, rows: Ints) -> Iterator[Pile]:

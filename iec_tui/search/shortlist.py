@@ -7,16 +7,16 @@ import numpy as np
 
 from iec_tui.arrays import Floats
 from iec_tui.evolution.breeding import Child
-from iec_tui.search.candidates import Candidate, likeness, varied
+from iec_tui.search.candidates import CLOSE, NEARLY_SAME, SAME, Candidate, likeness, varied
 from iec_tui.search.planes import aligned, overlap, random_plane
-from iec_tui.search.terrain import Terrain
+from iec_tui.search.whitening import WhitenedSample
 
-_SAME, NEARLY_SAME = 0.998, 0.98
+_RANDOM_DRAWS = 20  # For each place, from which the least alike are taken.
 
 
 @dataclass
-class Slate:
-    terrain: Terrain
+class Shortlist:
+    sample: WhitenedSample
     count: int
     beside: Sequence[Floats] = ()  # Planes that will be on screen too, or that must be steered clear of.
     stale: Sequence[Floats] = ()  # Planes that were just on screen, and must not simply come again.
@@ -30,25 +30,25 @@ class Slate:
     def planes(self) -> list[Floats]:
         return [*self.beside, *(pick.plane for pick in self.picks)]
 
-    def add(self, candidate: Candidate, most_alike: float = _SAME, keep_free: int = 0) -> None:
+    def add(self, candidate: Candidate, most_alike: float = SAME, keep_free: int = 0) -> None:
         if self.room > keep_free and self.is_fresh(candidate) and likeness(candidate.plane, self.planes) < most_alike:
             self.picks.append(candidate)
 
     def add_best(
-        self, candidates: Iterable[Candidate], count: int, most_alike: float = 0.9, unlike: Sequence[Floats] = ()
+        self, candidates: Iterable[Candidate], count: int, most_alike: float = CLOSE, unlike: Sequence[Floats] = ()
     ) -> None:
         """Up to `count` that score well, and are unlike each other, the picks so far and the planes `unlike`."""
         fresh = (candidate for candidate in candidates if likeness(candidate.plane, self.stale) < NEARLY_SAME)
         self.picks += varied(fresh, [*self.planes, *unlike], min(count, self.room), most_alike)
 
     def add_random(self, count: int, rng: np.random.Generator) -> None:
-        pool = [Candidate(random_plane(self.terrain.size, rng), "random", 1.0) for _ in range(20 * count)]
+        pool = [Candidate(random_plane(self.sample.size, rng), "random", 1.0) for _ in range(_RANDOM_DRAWS * count)]
         wanted = len(self.picks) + min(count, self.room)
-        self.add_best(pool, count, 0.99)
+        self.add_best(pool, count, NEARLY_SAME)
         self.picks += pool[: wanted - len(self.picks)]  # Two variables have only one plane, which can still be turned.
 
     def is_fresh(self, candidate: Candidate) -> bool:
-        return likeness(candidate.plane, self.stale) < _SAME
+        return likeness(candidate.plane, self.stale) < SAME
 
     def face(self, parents: Floats) -> None:
         """Turn each pick to face the way that its closest parent does."""
@@ -58,4 +58,4 @@ class Slate:
     def children(self, rng: np.random.Generator) -> list[Child]:
         """The picks, with random views in any places left."""
         self.add_random(self.room, rng)
-        return [Child((self.terrain.axes(p.plane) if p.axes is None else p.axes).ravel(), p.origin) for p in self.picks]
+        return [Child((self.sample.axes(p.plane) if p.axes is None else p.axes).ravel(), p.origin) for p in self.picks]
