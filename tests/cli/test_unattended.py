@@ -118,7 +118,7 @@ def test_periods_come_in_order_of_time(rng, cli, described, no_search):
     written(pd.DataFrame(rng.normal(size=(600, 3)) + shift, columns=list("abc")))
     assert list(described("--periods", "ROW").values()) == [300, 100, 200]
     cli("export", "table.csv", "--periods", "row", "-o", "figure.svg")
-    assert "301-400" in Path("figure.svg").read_text()
+    assert "rows 301 to 400" in Path("figure.svg").read_text()
 
 
 def test_odd_rows_leave_with_their_reasons_and_so_do_new_ones(rng, cli, exported, no_search):
