@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import pickle
+import sys
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,12 +12,15 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+from llvmlite import binding
 from numba.core import caching, event, serialize
 
 from iec_tui.compute.watch import current_watch
 from iec_tui.files import atomically
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_kernels: list[Any] = []
 
 
 def kernel(function: Function) -> Function:
@@ -34,10 +38,21 @@ def inner_kernel(function: Function) -> Function:
     return _compiled(function, no_cpython_wrapper=True, _nrt=False)
 
 
+def completion_mark() -> Path | None:
+    """A file to leave in the cache when all of this version's kernels are there. None if there can be no cache."""
+    sources = (path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
+    version = b"".join(source for source in sources if b"kernel\ndef " in source)
+    machine = repr((numba.__version__, sys.version, binding.get_host_cpu_features().flatten())).encode()
+    with suppress(RuntimeError):
+        return Path(_Cache(completion_mark).cache_path, f"{_digest(version + machine)}.complete")
+    return None
+
+
 def _compiled(function: Function, **options: Any) -> Function:
     compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     with suppress(RuntimeError):  # Raised where no folder is writable; each run then compiles for itself.
         compiled._cache = _Cache(function)
+    _kernels.append(compiled)
     return compiled
 
 
@@ -101,8 +116,10 @@ def _checksum(content: bytes) -> bytes:
 
 
 class _CompileListener(event.Listener):
-    def on_start(self, _: object) -> None:
-        current_watch().compiling()
+    def on_start(self, compiling: event.Event) -> None:
+        if compiling.data["dispatcher"] in _kernels:
+            current_watch().compiling()
+            current_watch().progress("Compiling", sum(bool(one.signatures) for one in _kernels) / len(_kernels))
 
     def on_end(self, _: object) -> None:
         pass
