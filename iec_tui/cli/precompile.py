@@ -58,7 +58,8 @@ def _compile_for_arrays() -> None:
 def _compile_for_tables() -> None:
     import numpy as np
 
-    from iec_tui.compare.ranking import rank
+    from iec_tui.compare.ks import curves_of
+    from iec_tui.compare.ranking import Comparison, rank
     from iec_tui.data.asking import inputs_of, origin_of, reading_of
     from iec_tui.data.load import read_table
     from iec_tui.data.space import space_of
@@ -77,8 +78,9 @@ def _compile_for_tables() -> None:
     small = made_up(_FEW_ROWS)
     plane = plane_of(space_of(small), 0, 1)
     small.reduce(CountDots([View(plane, plane.window(small.sample))], 10, 10))
-    for table in (small, made_up(_MANY_ROWS)):
-        rank(table, Division(label="group").directly(table))["0"]
+    groups = Division(label="group").directly(small)
+    rank(small, groups)["0"]
+    curves_of(made_up(_MANY_ROWS), Comparison(groups), ["a", "b"], budget=_FEW_ROWS // 10)
     for mode in ("projections", "clusters"):
         run = Exploration(small, mode=mode)
         for place in range(len(run.panels)):

@@ -11,7 +11,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from iec_tui.arrays import Floats, Ints, Mask
-from iec_tui.data.reading.numbers import widened
 
 Level = str | float
 
@@ -48,8 +47,12 @@ class Numbers:
 
     def floats(self) -> Floats:
         """float32 where that is exact, and otherwise float64."""
+        if self.rounded:
+            from iec_tui.data.widening import widened  # Most tables are read without waiting for numba.
+
+            return widened(self.values)
         if not self.is_integer:
-            return widened(self.values)[0] if self.rounded else self.values
+            return self.values
         if self.divisor > 1:
             return self._with_gaps(self.values / float(self.divisor))
         return self._with_gaps(self.values.astype(np.result_type(self.values, np.float32)))

@@ -45,6 +45,11 @@ def test_integers_keep_their_extremes_beside_a_gap(kind):
     assert numbers.places([float(limits.max), "word", 5.0]).tolist() == [-1, -1, 0]
 
 
+def test_short_decimals_come_back_from_float32_as_they_were_typed(rng):
+    typed = np.r_[[float(f"{value:.5g}") for value in rng.lognormal(0, 4, 999)], -0.7, 0, np.nan]
+    assert_array_equal(whole_chunk(iec_tui.load({"x": typed.astype(np.float32)}))["x"], typed)
+
+
 def test_nanoseconds_stay_apart(large):
     second = 1_700_000_000
     ticks = pa.array([*range(second * 10**9, second * 10**9 + 4999), None], pa.timestamp("ns"))

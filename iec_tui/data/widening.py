@@ -1,0 +1,27 @@
+"""Giving back the short decimals that a column of float32 was typed or rounded as: 0.7, and not 0.69999999."""
+
+import numpy as np
+
+from iec_tui.arrays import Floats
+from iec_tui.compute.kernel import kernel
+from iec_tui.compute.machine import use_widest_vectors
+
+# By a float32's exponent bits: the largest power of ten whose steps it can still tell apart.
+_DECIMAL_STEPS = 10.0 ** np.clip(np.floor((150 - np.arange(256)) * np.log10(2)), 0, 22)
+
+
+def widened(narrow: Floats) -> Floats:
+    """float64. A value that is no short decimal stays as it is."""
+    narrow, out = np.ascontiguousarray(narrow).view(), np.empty(len(narrow))
+    narrow.flags.writeable = False
+    _widen(narrow, out)
+    return out
+
+
+@kernel
+def _widen(narrow: Floats, out: Floats) -> None:
+    use_widest_vectors()
+    for row in range(len(narrow)):
+        steps = _DECIMAL_STEPS[np.uint8(np.float32(narrow[row]).view(np.uint32) >> 23)]
+        decimal = np.rint(narrow[row] * steps) / steps
+        out[row] = decimal if np.float32(decimal) == narrow[row] else narrow[row]
