@@ -38,7 +38,7 @@ def test_the_commands_run(page, cli):
 def test_the_python_runs():
     scope = {}
     exec("\n".join(blocks("python.md", "python")), scope)
-    assert scope["xy"].shape == (333, 2)
+    assert scope["xy"].shape == (1797, 2) and len(set(scope["ten"])) == 10
 
 
 def test_every_key_is_listed(app):
