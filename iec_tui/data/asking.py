@@ -1,6 +1,7 @@
 """Checking what a user asked to load, whether on the command line or in Python."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, cast, get_args
 
@@ -13,6 +14,8 @@ from iec_tui.data.table import Origin
 from iec_tui.data.variables import Choices
 from iec_tui.errors import IecError, unknown
 
+# What a shell's * finds beside the parts of a table.
+_WRITERS_MARK = re.compile(r"(^|/)_(SUCCESS|temporary|(common_)?metadata|(started|committed)_\d+)$|\.crc$")
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
 
 
@@ -22,7 +25,8 @@ def inputs_of(source: Any) -> tuple[Input, ...]:
     if not paths:
         raise IecError("No file was named", "Name one, or try --demo paper")
     if all(isinstance(path, str | os.PathLike) for path in paths):
-        inputs = [file_input(name) for name in dict.fromkeys(map(os.fsdecode, paths))]
+        names = list(dict.fromkeys(map(os.fsdecode, paths)))
+        inputs = [*map(file_input, [name for name in names if not _WRITERS_MARK.search(name)] or names)]
         return tuple({given.identity: given for given in inputs}.values())
     return (Input("the data", "", data=held(source)),)
 

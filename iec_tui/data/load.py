@@ -18,6 +18,7 @@ from iec_tui.data import cache
 from iec_tui.data.chunk import Block, Chunk, MemoryBlock
 from iec_tui.data.packs import DiskBlock, Extent, Packs, restorer, write_block
 from iec_tui.data.preview import previewed
+from iec_tui.data.query import answered
 from iec_tui.data.reading.batch import Source, distinct_names, first_batch
 from iec_tui.data.reading.ingest import FILE_COLUMN, Disk, Ingested, ingest
 from iec_tui.data.reading.inputs import Input, explained, open_source
@@ -35,6 +36,7 @@ PREVIEW_FILES = 16
 
 def read_table(origin: Origin, on_preview: Callable[[Table], None] | None = None) -> Table:
     """The whole table. If that will take a while, `on_preview` first gets a table of a few of its rows."""
+    origin = answered(origin, read_table)
     with suppress(OSError):
         cache.tidy()
     all_files = all(given.is_file for given in origin.parts)
@@ -66,6 +68,7 @@ def read_table(origin: Origin, on_preview: Callable[[Table], None] | None = None
 
 def column_names(origin: Origin) -> set[str]:
     """The columns that the table would have, from the heads of its inputs alone."""
+    origin = answered(origin, read_table)
     names = {name for source in open_sources(origin.parts, origin.reading) for name in source.names}
     return names | {distinct_names([*names, FILE_COLUMN])[0][-1]} if len(origin.parts) > 1 else names
 

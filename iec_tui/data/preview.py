@@ -64,7 +64,7 @@ def _excerpt(given: Input, source: Source, reading: Reading, rows: int, places: 
             spool.write(text)
             spool.flush()
             excerpt = open_source(replace(given, path=Path(f"/dev/fd/{spool.fileno()}"), spool=spool), reading)
-            excerpt.spool = spool
+            excerpt.spools = (spool,)
             if excerpt.names == source.names:
                 return excerpt
     return source

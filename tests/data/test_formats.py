@@ -103,7 +103,7 @@ def test_a_name_is_never_taken_as_a_pattern():
 
 
 @pytest.mark.parametrize(
-    ("source", "cause"), [(".", "folder"), ("absent.csv", "no such file"), (np.zeros((2, 2, 2)), "3 dim")]
+    ("source", "cause"), [(".", "holds no table"), ("absent.csv", "no such file"), (np.zeros((2, 2, 2)), "3 dim")]
 )
 def test_what_cannot_be_loaded_says_why(source, cause):
     with pytest.raises(IecError, match=cause):

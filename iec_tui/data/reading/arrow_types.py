@@ -48,6 +48,8 @@ def _plain(array: pa.Array | pa.ChunkedArray, metadata: dict[bytes, bytes]) -> p
         name, details, array = array.type.extension_name, array.type.__arrow_ext_serialize__(), array.storage
     elif isinstance(array.type, pa.BaseExtensionType):
         name, array = array.type.extension_name, array.storage
+    if pa.types.is_interval(array.type):  # As SQL gives for the difference of two times.
+        return _duration(array)
     if name == "arrow.uuid":
         return pa.array([cell and str(uuid.UUID(bytes=cell)) for cell in array.to_pylist()], pa.string())
     if name == "pandas.period" and (period := _PERIODS.get(json.loads(details)["freq"])):
@@ -62,6 +64,16 @@ def _plain(array: pa.Array | pa.ChunkedArray, metadata: dict[bytes, bytes]) -> p
     if pa.types.is_dictionary(array.type):
         return pa.DictionaryArray.from_arrays(array.indices, _plain(array.dictionary, {}), ordered=array.type.ordered)
     return array.cast(pa.string()) if pa.types.is_string_view(array.type) else array  # Few kernels take views.
+
+
+def _duration(intervals: pa.Array) -> pa.Array:
+    """A month counts as 30 days, as it does in DuckDB."""
+    layout = np.dtype([("months", "i4"), ("days", "i4"), ("nanoseconds", "i8")])
+    parts = np.frombuffer(intervals.buffers()[1] or b"", layout, len(intervals), intervals.offset * layout.itemsize)
+    microseconds = (parts["months"].astype(np.int64) * 30 + parts["days"]) * 86_400_000_000 + parts[
+        "nanoseconds"
+    ] // 1000
+    return pa.array(microseconds, pa.duration("us"), mask=intervals.is_null().to_numpy(zero_copy_only=False))
 
 
 def is_list(kind: pa.DataType) -> bool:

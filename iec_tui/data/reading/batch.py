@@ -65,13 +65,14 @@ class Source(ABC):
     is_large: bool
     is_glance: bool = False  # Only some parts of a folder were looked at, which is enough for a preview.
     is_portable: bool = False  # Whether the work of a batch can be pickled, and done on another machine.
-    spool: IO[bytes] | None = None  # Keeps alive the nameless copy that it reads, if there is one.
+    spools: tuple[IO[bytes], ...] = ()  # Keeps alive any nameless copies that it reads.
     may_nest: bool = False  # Whether a column may hold structs or lists, which are yet to be flattened.
     n_rows: int | None = None  # If that is known without reading them.
     # Each by column, for the few that have one.
     embeddings: Mapping[str, str] = {}  # The embedding that it is one dimension of.
     paths: Mapping[str, tuple[str, ...]] = {}  # ("pos", "lat") for a field of a struct.
     roles: Mapping[str, Role] = {}
+    types: Mapping[str, pa.DataType] = {}  # For an export from a source that is not typed, if the column is no text.
     matrix_names: tuple[str, ...] = ()  # The last of `names`, which are mostly 0 and come in `Batch.matrix`.
 
     @abstractmethod

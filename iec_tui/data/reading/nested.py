@@ -25,18 +25,15 @@ _SPARK_VECTOR = ["type", "size", "indices", "values"]
 
 
 def flattened(source: Source) -> Source:
-    """`source` itself, unless it has a nested column."""
+    """`source` itself, unless it may have a nested column."""
     if not source.may_nest:
         return source
     widths: dict[FieldPath, int | None] = {}  # 0 for a single column, and None while there is nothing to go by.
-    is_nested = False
     for work in islice(chain(source.scattered(_FIRST_ROWS, places=1), source.batches()), _BATCHES_SEARCHED):
-        cells = work().cells
-        is_nested |= any(pa.types.is_nested(kind) for kind in cells.schema.types)
-        widths |= {path: _width(column) for path, column in _leaves(cells) if widths.get(path) is None}
-        if None not in widths.values():
+        widths |= {path: _width(column) for path, column in _leaves(work().cells) if widths.get(path) is None}
+        if widths and None not in widths.values():
             break
-    return _Flat(source, {path: width or 0 for path, width in widths.items()}) if is_nested else source
+    return _Flat(source, {path: width or 0 for path, width in widths.items()}) if widths else source
 
 
 class _Flat(Derived):
@@ -156,12 +153,6 @@ def by_column(rows: np.ndarray) -> list[pa.Array]:
         turned[:, start : start + step] = rows[start : start + step].T
     whole = pa.array(turned.ravel())
     return [whole.slice(place * n_rows, n_rows) for place in range(len(turned))]
-
-
-def as_vectors(rows: np.ndarray) -> pa.Array:
-    """An (n_rows, ...) array as one nested column."""
-    values = as_arrow(np.ascontiguousarray(rows).ravel())
-    return pa.FixedSizeListArray.from_arrays(values, int(np.prod(rows.shape[1:])))
 
 
 def _spark_vectors(cells: pa.Array) -> pa.Array:

@@ -46,6 +46,8 @@ class Typed(Source):
         return some
 
     def stored(self) -> Source:
+        if self.original:
+            self.original.spools = self.spools
         return self.original or self
 
     def batches(self) -> Iterator[Callable[[], Batch]]:

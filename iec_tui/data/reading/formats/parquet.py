@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from iec_tui.data.reading.arrow_types import columns_of
 from iec_tui.data.reading.options import Reading
-from iec_tui.data.reading.typed_sources import Slice, Typed, evened, spread
+from iec_tui.data.reading.typed_sources import Slice, Typed, spread
 
 WHOLE_GROUP_BATCHES = 8  # A row group of more batches than this is read a piece at a time, and so on one thread.
 _ROWS_PASSED_OVER = 2**20  # At most, on the way to scattered rows inside a row group.
@@ -37,10 +37,9 @@ def open_parquet(path: Path, _: Reading) -> Typed:
 
     def read(coded: list[int], numbers: Sequence[int], rows: int, places: int | None) -> Iterator[Slice]:
         wanted = [leaf for number in numbers if number < len(schema) for leaf in leaves[number]]
-        for first, (count, columns) in Groups(os.fspath(path), wanted, coded).slices(starts, rows, places):
-            if counted and len(schema) in numbers:
-                columns = partial(_with_index, columns, counted[1][first : first + count])
-            yield count, columns
+        for first, count, table in Groups(os.fspath(path), wanted, coded).slices(starts, rows, places):
+            index = counted[1][first : first + count] if counted and len(schema) in numbers else None
+            yield count, partial(_columns, table, index)
 
     source = Typed(names, metadata.num_rows, partial(read, coded), schema.types)
     source.original = Typed(names, metadata.num_rows, partial(read, []), schema.types)
@@ -69,8 +68,10 @@ class Groups:
     leaves: list[int]
     coded: Collection[int] = ()
 
-    def slices(self, starts: Sequence[int], rows: int, places: int | None) -> Iterator[tuple[int, Slice]]:
-        """Each with the number of its first row. `starts` has that for each group, and then the number of rows."""
+    def slices(
+        self, starts: Sequence[int], rows: int, places: int | None
+    ) -> Iterator[tuple[int, int, Callable[[], pa.Table]]]:
+        """Each one's first row, length and work. `starts` has the groups' first rows, then the number of rows."""
         filled = [number for number in range(len(starts) - 1) if starts[number] < starts[number + 1]]
         if places is not None:
             for number in (chosen := [filled[step] for step in spread(len(filled), places)]):
@@ -78,23 +79,23 @@ class Groups:
                 steps = spread(max(size // rows, 1), places // len(chosen))
                 for step, piece in enumerate(islice(self._pieces(number, rows), steps[-1] + 1)):
                     if step in steps:
-                        yield starts[number] + step * rows, (len(piece), partial(columns_of, piece))
+                        yield starts[number] + step * rows, len(piece), partial(pa.Table.from_batches, [piece])
             return
         run: list[int] = []
         for number, following in zip(filled, [*filled[1:], None]):
             first = starts[number]
             if starts[number + 1] - first > WHOLE_GROUP_BATCHES * rows:
-                for piece in evened(self._pieces(number, rows), rows):
-                    yield first, piece
-                    first += piece[0]
+                for piece in self._pieces(number, rows):
+                    yield first, len(piece), partial(pa.Table.from_batches, [piece])
+                    first += len(piece)
                 continue
             run.append(number)
             if following is None or starts[following + 1] - starts[run[0]] > rows:
-                yield starts[run[0]], (starts[number + 1] - starts[run[0]], partial(self._whole, run))
+                yield starts[run[0]], starts[number + 1] - starts[run[0]], partial(self._whole, run)
                 run = []
 
-    def _whole(self, numbers: list[int]) -> Sequence[Any]:
-        return columns_of(self._reader().read_row_groups(numbers, self.leaves, use_threads=False))
+    def _whole(self, numbers: list[int]) -> pa.Table:
+        return self._reader().read_row_groups(numbers, self.leaves, use_threads=False)
 
     def _pieces(self, number: int, rows: int) -> Iterator[pa.RecordBatch]:
         # The file would otherwise be read a whole column at a time.
@@ -122,8 +123,8 @@ def leaves_of(schema: pa.Schema) -> list[range]:
     return [*map(range, ends, ends[1:])]
 
 
-def _with_index(columns: Callable[[], Sequence[Any]], index: range) -> Sequence[Any]:
-    return [*columns(), np.arange(index.start, index.stop, index.step)]
+def _columns(table: Callable[[], pa.Table], index: range | None) -> Sequence[Any]:
+    return columns_of(table()) + ([] if index is None else [np.arange(index.start, index.stop, index.step)])
 
 
 def range_index(schema: pa.Schema, n_rows: int) -> tuple[str, range] | tuple[()]:

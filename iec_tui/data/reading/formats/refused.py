@@ -24,7 +24,7 @@ _FILES = (
     (rb"CDF[\x01\x02\x05]", "a NetCDF file", _with("xarray")),
     (rb"\x0e\x03\x13\x01", "an HDF4 file", _CONVERT),
     (rb"Obj\x01", "an Avro file", _with("polars.read_avro")),
-    (rb"FEA1", "a Feather file of version 1", _with("pandas.read_feather")),
+    (rb"FEA1\x00", "a Feather file of version 1", _with("pandas.read_feather")),
     (rb"PARE.{0,200}\x00", "an encrypted Parquet file", "Save a copy that is not encrypted"),
     (rb"SEQ[\x04-\x06]|RCF\x01", "a Hadoop sequence file or RCFile", "Write the table as Parquet or ORC"),
     (rb"root\x00", "a ROOT file", _with("uproot")),
