@@ -125,6 +125,8 @@ def _expected_bytes(inputs: Sequence[Input], sources: Sequence[Source]) -> float
             return 0
     kinds = first.cells.schema.types
     widths = [kind.bit_width / 8 if pa.types.is_primitive(kind) else 1 if sources[place].typed else 8 for kind in kinds]
+    if first.matrix is not None:
+        widths.append((first.matrix.data.nbytes + first.matrix.indices.nbytes) / len(first.cells))
     return sum(widths) * (sources[place].n_rows or len(first.cells) / first.share) * sum(sizes) / sizes[place]
 
 

@@ -21,7 +21,9 @@ def widened(narrow: Floats) -> Floats:
 @kernel
 def _widen(narrow: Floats, out: Floats) -> None:
     use_widest_vectors()
+    for row in range(len(narrow)):  # Apart, since a loop that looks things up does not vectorise.
+        out[row] = _DECIMAL_STEPS[np.uint8(np.float32(narrow[row]).view(np.uint32) >> 23)]
     for row in range(len(narrow)):
-        steps = _DECIMAL_STEPS[np.uint8(np.float32(narrow[row]).view(np.uint32) >> 23)]
-        decimal = np.rint(narrow[row] * steps) / steps
-        out[row] = decimal if np.float32(decimal) == narrow[row] else narrow[row]
+        value, steps = narrow[row], out[row]
+        decimal = np.floor(value * steps + 0.5) / steps
+        out[row] = decimal if np.float32(decimal) == value and value else value
