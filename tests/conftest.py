@@ -38,14 +38,15 @@ def app():
     """Opens the app on an exploration, or on anything that `load` takes."""
     users = []
 
-    def opened(source=None, size=(80, 24), save=None, **options):
+    def opened(source=None, size=(80, 24), save=None, views="planes", **options):
         is_running = isinstance(source, iec_tui.Exploration)
-        users.append(User(source if is_running else iec_tui.Exploration(iec_tui.load(source, **options)), size, save))
+        run = source if is_running else iec_tui.Exploration(iec_tui.load(source, **options), views=views)
+        users.append(User(run, size, save))
         return users[-1]
 
     yield opened
     for user in users:
-        user.desk.workers.stop()
+        user.leave()
 
 
 @pytest.fixture

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from iec_tui.tui.keys import bindings_of
 from tests.terminal import Terminal
 
 ROOT = Path(__file__).parent.parent
@@ -30,7 +29,7 @@ def commands(page):
 def test_the_commands_run(page, cli):
     if page == "tutorial.md":
         with Terminal("--demo", "paper") as terminal:
-            terminal.type("22\r\t").expect("clump 5").type("q").exit_code()
+            terminal.type("22\r\t").expect("against the rest").type("q").exit_code()
     for words in commands(page):
         assert any(cli(*words))
 
@@ -39,13 +38,6 @@ def test_the_python_runs():
     scope = {}
     exec("\n".join(blocks("python.md", "python")), scope)
     assert scope["xy"].shape == (1797, 2) and len(set(scope["ten"])) == 10
-
-
-def test_every_key_is_listed(app):
-    user, listed = app(demo="iris"), text_of("keys.md")
-    for opening in ([], ["v"], ["v", "z"], ["z", "tab"]):
-        for binding in bindings_of(user.press(*opening).desk.screens[-1]):
-            assert f"| `{binding.shown}` | {binding.help} |" in listed
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -1,7 +1,8 @@
 """Scatter plots of a table: what to draw, how it is coloured, and the finished pictures."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from rich.style import Style
@@ -10,40 +11,56 @@ from rich.text import Text
 from iec_tui.arrays import Floats, Ints
 from iec_tui.data.table import Table
 from iec_tui.display import shorten
-from iec_tui.partitions.centres import Centres
 from iec_tui.partitions.gates import Gates
 from iec_tui.partitions.partitioning import Partitioning
-from iec_tui.plot.counting import CountDots, View, in_view
-from iec_tui.plot.inks import N_COLOURS, N_SHADES, REVERSED, Inks
+from iec_tui.plot import counting
+from iec_tui.plot.inks import BOLD, N_SHADES, PLAIN, REVERSED, Inks
 from iec_tui.plot.picture import DOTS_ACROSS, DOTS_DOWN, Picture, draw
-from iec_tui.projection import Projection, Window
+from iec_tui.projection import Window
+from iec_tui.view import View
+
+_MOST_NUMBERED = 50
+_ROWS_FOR_MIDDLES = 5000
+_NUDGES = (
+    (0, 0),
+    (0, -1),
+    (0, 1),
+    (2, 0),
+    (-2, 0),
+    (2, -1),
+    (-2, 1),
+    (3, 0),
+    (-3, 0),
+)  # For a number that is in the way.
 
 
 @dataclass(frozen=True)
 class Colouring:
     partitioning: Partitioning
     highlight: str | None = None  # Shown against the rest in grey.
-    ordered: bool = False  # The partitions are ranges of one variable, so they get a ramp.
+    ordered: bool = False  # The groups are ranges of one variable, so they get a ramp.
 
     def style(self, place: int, inks: Inks) -> Style:
-        """The colour of a partition. It follows from its place among the names, never from the order of rows."""
-        names, rule = self.partitioning.names, self.partitioning.rule
-        is_outside = isinstance(rule, Gates) and names[place] == self.partitioning.group_names[-1]
-        if self.highlight in names:
-            return inks.partition(place) if names[place] == self.highlight else inks.grey
+        """The colour of a group. It follows from its number, so joining or splitting others does not change it."""
+        names = self.partitioning.names
+        if self.highlight in names and names[place] != self.highlight:
+            return inks.grey
         if self.ordered:
             return inks.shade(round(place * (N_SHADES - 1) / max(len(names) - 1, 1)))
-        return inks.grey if is_outside else inks.partition(place)
+        is_outside = isinstance(self.partitioning.rule, Gates) and names[place] == self.partitioning.group_names[-1]
+        if is_outside and names[place] != self.highlight:
+            return inks.grey
+        return inks.group(self.partitioning.number(names[place]))
 
     def layers(self, inks: Inks) -> tuple[tuple[int, ...], list[Style]]:
-        """The layer of each partition and then of the unassigned, and each layer's style."""
+        """The layer of each group and then of the unassigned, and each layer's style."""
         names = self.partitioning.names
         if self.highlight in names:
             layers = (*(int(name != self.highlight) for name in names), 1)
             return layers, [self.style(names.index(self.highlight), inks), inks.grey]
-        count = min(len(names), N_COLOURS)
-        layers = (*(place % N_COLOURS for place in range(len(names))), count)
-        return layers, [*(self.style(place, inks) for place in range(count)), inks.grey]
+        styles = [*(self.style(place, inks) for place in range(len(names))), inks.grey]
+        distinct = list(dict.fromkeys(styles))
+        return tuple(map(distinct.index, styles)), distinct
 
     def legend(self, inks: Inks, width: int, numbered: bool) -> Text:
         """As many of the names as fit, after their colours or the numbers that mark them."""
@@ -51,9 +68,10 @@ class Colouring:
         short = shorten(names, max(width // len(names) - 3, 11))
         first = names.index(self.highlight) if self.highlight in names else 0
         for shown, place in enumerate([*range(first, len(names)), *range(first)]):
-            mark = str(place + 1) if numbered and not names[place].endswith(f" {place + 1}") else "●"
+            number = self.partitioning.number(names[place])
+            mark = str(number) if numbered and not names[place].endswith(f" {number}") else "●"
             entry = Text.assemble((mark, self.style(place, inks)), f" {short[names[place]]} ")
-            if legend.cell_len + entry.cell_len + 4 * (shown < len(names) - 1) > width:
+            if legend.cell_len + entry.cell_len + (len(" +99") if shown < len(names) - 1 else 0) > width:
                 return legend.append(f"+{len(names) - shown}")
             legend.append(entry)
         return legend
@@ -61,26 +79,30 @@ class Colouring:
 
 @dataclass(frozen=True)
 class Scatter:
-    projection: Projection
+    view: View
     colouring: Colouring | None = None
     window: Window | None = None  # None fits one to the sample.
-    numbered: bool = False  # Mark each partition's middle with its number.
+    numbered: bool = False  # Mark each group's middle with its number.
+    marked: Colouring | None = None  # The groups to number, if they are not those that colour it.
 
     @classmethod
-    def coloured(
-        cls, projection: Projection, partitioning: Partitioning | None, window: Window | None = None
-    ) -> "Scatter":
-        return cls(projection, Colouring(partitioning) if partitioning else None, window)
+    def coloured(cls, view: View, partitioning: Partitioning | None, window: Window | None = None) -> "Scatter":
+        return cls(view, Colouring(partitioning) if partitioning else None, window)
+
+    @property
+    def projection(self) -> View:
+        return self.view
 
     @property
     def partitioning(self) -> Partitioning | None:
         return self.colouring.partitioning if self.colouring else None
 
-    def view(self, table: Table, inks: Inks) -> View:
-        window = self.window or self.projection.window(table.sample)
+    def framed(self, table: Table, inks: Inks) -> counting.View:
+        """What to count for it."""
+        window = self.window or self.view.window(table.sample)
         if self.colouring is None:
-            return View(self.projection, window)
-        return View(self.projection, window, self.colouring.partitioning, self.colouring.layers(inks)[0])
+            return counting.View(self.view, window)
+        return counting.View(self.view, window, self.colouring.partitioning, self.colouring.layers(inks)[0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,15 +111,21 @@ class Drawn:
     window: Window
     rows: int  # That it rests on.
     off_view: int
+    marks: Mapping[int, tuple[int, int]]  # The column and line of each numbered group, by its place among the names.
+
+    def nearest_group(self, cell: tuple[int, int]) -> int | None:
+        """The place of the group whose number is nearest to a cell, which is twice as tall as it is wide."""
+        offsets = {place: (x - cell[0], 2 * (y - cell[1])) for place, (x, y) in self.marks.items()}
+        return min(offsets, key=lambda place: math.hypot(*offsets[place]), default=None)
 
 
 def render(table: Table, scatters: Sequence[Scatter], width: int, height: int, inks: Inks) -> list[Drawn]:
     """Pictures of `width` by `height` characters, from one pass over the table."""
-    views = [scatter.view(table, inks) for scatter in scatters]
-    counts = table.reduce(CountDots(views, width * DOTS_ACROSS, height * DOTS_DOWN), "Drawing")
+    frames = [scatter.framed(table, inks) for scatter in scatters]
+    counts = table.reduce(counting.CountDots(frames, width * DOTS_ACROSS, height * DOTS_DOWN), "Drawing")
     drawn = []
-    for scatter, view, framed in zip(scatters, views, counts):
-        layers = in_view(framed)
+    for scatter, frame, counted in zip(scatters, frames, counts):
+        layers = counting.in_view(counted)
         off_view = table.rows_counted - int(layers.sum())
         if (scatter.window or height > 30) and layers.sum() < width * height / 6:  # So few that dots are faint.
             layers = layers + np.roll(layers, 1, axis=2) * (np.arange(layers.shape[2]) > 0)
@@ -105,18 +133,35 @@ def render(table: Table, scatters: Sequence[Scatter], width: int, height: int, i
         if colouring := scatter.colouring:
             styles = colouring.layers(inks)[1]
             picture = draw(layers[: len(styles)], inks, styles, colouring.highlight in colouring.partitioning.names)
-            for place, middle in middles(table, scatter).items() if scatter.numbered else ():
-                picture.put(
-                    *picture.cell_at(view.window.shares(middle)),
-                    str(place + 1),
-                    colouring.style(place, inks) + REVERSED,
-                )
         else:
             picture = draw(layers, inks)
         if scatter.window is None:
-            _point_off_view(picture, framed.sum(axis=0), inks)
-        drawn.append(Drawn(picture, view.window, table.rows_counted, off_view))
+            _point_off_view(picture, counted.sum(axis=0), inks)
+        marks = _number(picture, table, scatter, frame.window, inks) if scatter.numbered else {}
+        drawn.append(Drawn(picture, frame.window, table.rows_counted, off_view, marks))
     return drawn
+
+
+def _number(picture: Picture, table: Table, scatter: Scatter, window: Window, inks: Inks) -> dict[int, tuple[int, int]]:
+    """Write each group's number at its middle, or as near as the others leave room for."""
+    colouring = scatter.marked or scatter.colouring
+    if colouring is None or colouring.ordered:
+        return {}
+    partitioning, (height, width) = colouring.partitioning, picture.glyphs.shape
+    marks, taken = {}, set[tuple[int, int]]()
+    for place, middle in middles(table, replace(scatter, colouring=colouring)).items():
+        name, (x, y) = partitioning.names[place], picture.cell_at(window.shares(middle))
+        number = str(partitioning.number(name))
+        if not (0 <= x < width and 0 <= y < height):
+            continue
+        spots = [(np.clip(x + dx, 0, width - len(number)), np.clip(y + dy, 0, height - 1)) for dx, dy in _NUDGES]
+        free = (spot for spot in spots if all((spot[0] + cell, spot[1]) not in taken for cell in range(len(number))))
+        x, y = marks[place] = tuple(map(int, next(free, spots[0])))
+        taken |= {(x + cell, y) for cell in range(-1, len(number) + 1)}  # Or 1 beside 2 would read as 12.
+        is_lit = colouring.highlight not in partitioning.names or name == colouring.highlight
+        style = PLAIN if scatter.marked else replace(colouring, highlight=None).style(place, inks)
+        picture.put(x, y, number, style + BOLD + (REVERSED if is_lit else PLAIN))
+    return marks
 
 
 def _point_off_view(picture: Picture, framed: Ints, inks: Inks) -> None:
@@ -131,13 +176,13 @@ def _point_off_view(picture: Picture, framed: Ints, inks: Inks) -> None:
 
 
 def middles(table: Table, scatter: Scatter) -> dict[int, Floats]:
-    """Where to mark each partition: at its cluster's centre, or else at the median of its sampled rows."""
-    if scatter.colouring is None or len(scatter.colouring.partitioning.names) > 50:
+    """Where to mark each group: at its sampled row nearest the median, since that of a bent group lies outside it."""
+    if scatter.colouring is None or len(scatter.colouring.partitioning.names) > _MOST_NUMBERED:
         return {}
-    partitioning, projection = scatter.colouring.partitioning, scatter.projection
-    rule = partitioning.rule
-    if isinstance(rule, Centres) and rule.space is projection.space and len(partitioning.names) == rule.n_groups:
-        return dict(enumerate(rule.centres @ projection.axes.T))
-    few = table.sample.head(5000)
-    points, codes = projection.coordinates(few), partitioning.codes(few)
-    return {int(place): np.median(points[codes == place], axis=0) for place in np.unique(codes[codes >= 0])}
+    few = table.sample if len(table.sample) <= _ROWS_FOR_MIDDLES else table.sample.head(_ROWS_FOR_MIDDLES)
+    points, codes = scatter.view.coordinates(few), scatter.colouring.partitioning.codes(few)
+    size, found = scatter.view.window(table.sample).size, {}
+    for place in np.unique(codes[codes >= 0]).tolist():
+        own = points[codes == place]
+        found[place] = own[np.argmin((((own - np.median(own, axis=0)) / size) ** 2).sum(axis=1))]
+    return found

@@ -92,7 +92,7 @@ def _axis_title(plane: Projection, axis: int) -> str:
 
 def raster_of(table: Table, scatter: Scatter, width: int, height: int) -> Raster:
     inks = Inks()
-    framed = scatter.view(table, inks)
+    framed = scatter.framed(table, inks)
     [layers] = in_view(table.reduce(CountDots([framed], width, height), "Drawing"))
     strength = intensity(layers.sum(axis=0))
     if scatter.colouring:
@@ -102,7 +102,7 @@ def raster_of(table: Table, scatter: Scatter, width: int, height: int) -> Raster
         is_crowded = table.n_rows > width * height / 10
         places = np.minimum(strength * N_SHADES, N_SHADES - 1).astype(int) * is_crowded
     off_view, marks = table.n_rows - int(layers.sum()), _marks(table, scatter, framed.window)
-    return Raster(scatter.projection, framed.window, [*map(hex_of, styles)], places, strength, off_view, layers, marks)
+    return Raster(scatter.view, framed.window, [*map(hex_of, styles)], places, strength, off_view, layers, marks)
 
 
 def _marks(table: Table, scatter: Scatter, window: Window) -> list[Mark]:

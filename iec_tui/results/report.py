@@ -110,7 +110,7 @@ def time_plot(rankings: Rankings) -> Scatter | None:
 
 
 def _recoloured(scatter: Scatter, description: Description) -> Scatter:
-    return Scatter.coloured(scatter.projection, description.partitioning if description.names else None, scatter.window)
+    return Scatter.coloured(scatter.view, description.partitioning if description.names else None, scatter.window)
 
 
 def _overview(description: Description, without: Sequence[str]) -> Overview:

@@ -1,129 +1,192 @@
-"""The Textual app: events go in to the desk, and lines come out to the canvas."""
+"""The Textual app: the stack of screens, and the keys that mean the same on all of them."""
 
-import asyncio
-from collections.abc import Callable
+import os
+import signal
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from itertools import zip_longest
+from dataclasses import replace
+from typing import Any
 
+from rich.segment import Segment
 from textual import events
-from textual.app import App, ComposeResult
-from textual.geometry import Region
-from textual.message import Message
+from textual.app import App
+from textual.binding import Binding
+from textual.color import Color
+from textual.filter import LineFilter
 
-from iec_tui.evolution.breeding import POPULATION
+from iec_tui.errors import IecError
 from iec_tui.exploration.exploration import Exploration
 from iec_tui.exploration.snapshot import Snapshot
-from iec_tui.plot.inks import Glyphs, Inks, depth_of
-from iec_tui.tui.canvas import Canvas, changes_between
-from iec_tui.tui.desk import Desk
-from iec_tui.tui.screen import Mouse
+from iec_tui.plot.inks import TO_ASCII, Glyphs, Inks, depth_of
+from iec_tui.tui.driver import TerminalDriver
+from iec_tui.tui.palette import Command, Commands
+from iec_tui.tui.screens.enlarged import EnlargedScreen
+from iec_tui.tui.screens.grid import GridScreen
+from iec_tui.tui.screens.groups import GroupsScreen
+from iec_tui.tui.screens.help import HelpScreen
+from iec_tui.tui.screens.page import Page
+from iec_tui.tui.screens.variables import VariablesScreen
+from iec_tui.tui.session import Session
+from iec_tui.tui.theme import TERMINAL_THEME
+from iec_tui.tui.typeahead import Typeahead
 
-_FRAME_SECONDS = 1 / 20
-_DOUBLE_CLICK_SECONDS = 0.5
-_WHERE_IS_THE_CURSOR = "\x1b[6n"
+_PAGES: dict[str, type[Page]] = {"groups": GroupsScreen, "enlarged": EnlargedScreen, "variables": VariablesScreen}
 
 
-class Call(Message):
-    def __init__(self, call: Callable[[], object]) -> None:
-        super().__init__()
-        self.call = call
+class AsciiOnly(LineFilter):
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [Segment(text.translate(TO_ASCII), style) for text, style, _ in segments]
 
 
 class IecApp(App[None], inherit_bindings=False):
-    ENABLE_COMMAND_PALETTE = False
+    CSS_PATH = "app.tcss"
+    COMMANDS = {Commands}
     ALLOW_SELECT = False
-    CSS = "Screen { overflow: hidden; background: ansi_default; color: ansi_default; }"
+    BINDINGS = [
+        Binding("u", "undo", show=False, tooltip="Undo the last change to the groups, the view or the variables"),
+        Binding("question_mark", "help", "help", key_display="?", tooltip="Help: this screen and its keys"),
+        Binding("q,ctrl+c", "quit", "quit", tooltip="Quit; the same command resumes"),
+        Binding("ctrl+p", "command_palette", "more", show=False, priority=True),
+        Binding("ctrl+z", "suspend_process", show=False, priority=True),
+    ]
+    PALETTE = [
+        Command("draw_with('braille')", "Draw with braille dots"),
+        Command("draw_with('blocks')", "Draw with blocks, for a font that has no braille"),
+        Command("draw_with('ascii')", "Draw with ASCII only"),
+    ]
 
-    def __init__(self, run: Exploration, glyphs: Glyphs, save: Callable[[Snapshot], object] | None = None) -> None:
-        super().__init__(ansi_color=True)  # The terminal's own background, be it light or dark.
-        depth = 0 if self.no_color else depth_of(self.console)
-        self.desk = Desk(run, self, Inks(glyphs, depth), save)
-        # Textual resends a line from the edge of its widget, so each picture has its own, or a frame would cost it.
-        self._canvases = [Canvas() for _ in range(1 + POPULATION)]
-        self._is_drawing_due = self._terminal_answers = False
-        self._on_answer: list[Callable[[], object]] = []
-        self._last_click: tuple[int, int, float] = (-1, -1, 0.0)
+    def __init__(
+        self,
+        explore: Callable[[], Exploration],
+        glyphs: Glyphs = "braille",
+        save: Callable[[Snapshot], object] | None = None,
+        on_first_pictures: Callable[["IecApp"], object] | None = None,
+    ) -> None:
+        """`explore` is called once the app is up, so that the first panels show while the others are made."""
+        super().__init__(driver_class=TerminalDriver, ansi_color=True)  # The terminal's own background.
+        self.register_theme(TERMINAL_THEME)
+        self.theme, self.animation_level = TERMINAL_THEME.name, "none"
+        self.session = Session(self, Inks(glyphs, 0 if self.no_color else depth_of(self.console)), save)
+        self.typeahead = Typeahead(self, lambda: self.session.holds_keys)
+        self.failure: IecError | None = None
+        self._explore, self._on_first_pictures = explore, on_first_pictures
+        self._ascii_only = AsciiOnly()
 
-    def compose(self) -> ComposeResult:
-        yield from self._canvases
+    @property
+    def pages(self) -> list[Page]:
+        return [screen for screen in self.screen_stack if isinstance(screen, Page)]
+
+    def get_default_screen(self) -> GridScreen:
+        return GridScreen(self.session)
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        filters = super().get_line_filters()
+        return [*filters, self._ascii_only] if self.session.inks.glyphs == "ascii" else filters
 
     def on_mount(self) -> None:
-        self.desk.size = (self.size.width, self.size.height)
-        self.desk.workers.start()
+        self.session.open(self._explore)
+        self.run_worker(self.typeahead.feed())
+
+    def on_grid_screen_drawn(self) -> None:
+        call, self._on_first_pictures = self._on_first_pictures, None
+        if call:
+            call(self)
+
+    # Input
+
+    async def on_event(self, event: events.Event) -> None:
+        key = event.key if isinstance(event, events.Key) and not event.is_forwarded else None
+        if key == "ctrl+c" and self.session.holds_keys:
+            self.exit()
+        elif key == "ctrl+z":
+            self.action_suspend_process()
+        elif isinstance(event, events.CursorPosition):
+            self.screen.post_message(event.stop())
+        elif self.typeahead.holds(event):
+            self._hurry_quitting(key)
+        else:
+            if isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded:
+                self.pages[-1].forget_message()
+            await super().on_event(event)
+
+    def _hurry_quitting(self, key: str | None) -> None:
+        """Ctrl+C never waits. A q stops a long change only if it cannot be a letter of some answer."""
+        if key == "ctrl+c" and len(self.typeahead) > 1:
+            self.exit()
+        elif key == "q" and len(self.typeahead) == 1 and not self.pages[-1].is_asking:
+            self.session.abandon_passes()
+
+    def simulate_key(self, key: str) -> None:
+        """A click on the footer keeps its place among the keys."""
+        self.typeahead.put_first(events.Key(key, None))
+
+    async def run_action(self, *arguments: Any, **options: Any) -> bool:
+        try:
+            return await super().run_action(*arguments, **options)
+        except IecError as error:
+            self.tell(str(error), trouble=True)
+            return True
+
+    # What the session needs
 
     def post(self, call: Callable[[], object]) -> None:
         with suppress(RuntimeError):  # The event loop has closed, so nobody is listening.
-            self.post_message(Call(call))
+            self.call_later(self._receive, call)
 
-    def on_call(self, message: Call) -> None:
-        message.call()
-        self._proceed()
+    def _receive(self, call: Callable[[], object]) -> None:
+        try:
+            call()
+        except IecError as error:
+            self.tell(str(error), trouble=True) if self.session.is_open else self.fail(error)
+        self.pages[-1].update()
+        self.typeahead.stir()
 
-    def when_shown(self, call: Callable[[], object]) -> None:
-        """Ask where the cursor is, after the frame: the answer cannot come before the frame has got through."""
+    def tell(self, message: str, trouble: bool = False) -> None:
+        self.pages[-1].tell(message, trouble)
 
-        def once() -> None:
-            if call in self._on_answer:
-                self._on_answer.remove(call)
-                self.post(call)
+    def fail(self, error: IecError) -> None:
+        """Quit, since there is no way to go on."""
+        self.failure = error
+        self.exit(return_code=1)
 
-        def query() -> None:
-            self._on_answer.append(call)
-            if self._driver:
-                self._driver.write(_WHERE_IS_THE_CURSOR)
-            asyncio.get_running_loop().call_later(5 if self._terminal_answers else 0.3, once)
+    # Actions
 
-        asyncio.get_running_loop().call_later(_FRAME_SECONDS, query)
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "command_palette" or (isinstance(self.screen, Page) and not self.screen.is_asking)
 
-    async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.CursorPosition):
-            self._terminal_answers, waiting, self._on_answer = True, self._on_answer, []
-            for call in waiting:
-                call()
-        elif (received := self._translated(event)) is not None:
-            for part in received:
-                self.desk.receive(part)
+    def action_open(self, name: str) -> None:
+        """Open a screen, or return to it if it is open below this one."""
+        kind = _PAGES[name]
+        if any(isinstance(page, kind) for page in self.pages):
+            while not isinstance(self.screen, kind):
+                self.pop_screen()
         else:
-            await super().on_event(event)
-            if not isinstance(event, events.Resize):
-                return
-            self.desk.size = (event.size.width, event.size.height)
-        self._proceed()
+            self.pages[-1].open(kind(self.session))
 
-    def _translated(self, event: events.Event) -> list[str | Mouse] | None:
-        if isinstance(event, events.Key):
-            if event.key == "ctrl+z":
-                self.action_suspend_process()
-            return [event.character if event.is_printable and event.character else event.key]
-        if isinstance(event, events.Paste):  # Only where text is wanted: elsewhere it would be a run of commands.
-            return (
-                [c if c.isprintable() else " " for c in event.text.strip()] if self.desk.screens[-1].takes_text else []
-            )
-        if not isinstance(event, events.MouseEvent):
-            return None
-        x, y = int(event.screen_x), int(event.screen_y) - 1
-        if isinstance(event, events.MouseScrollUp | events.MouseScrollDown):
-            return [Mouse("scroll up" if isinstance(event, events.MouseScrollUp) else "scroll down", x, y)]
-        if not isinstance(event, events.MouseDown | events.MouseUp) or event.button > 1:
-            return []
-        if isinstance(event, events.MouseDown):
-            return [Mouse("down", x, y)]
-        again = self._last_click[:2] == (x, y) and event.time - self._last_click[2] < _DOUBLE_CLICK_SECONDS
-        self._last_click = (x, y, event.time)
-        return [Mouse("double" if again else "up", x, y)]
+    def action_undo(self) -> None:
+        self.session.change(Exploration.undo, lambda _: self.tell("Undone"))
 
-    def _proceed(self) -> None:
-        self.desk.advance()
-        if not self._is_drawing_due:  # Once for a burst of events.
-            self._is_drawing_due = self.call_later(self._draw)
+    def action_help(self) -> None:
+        self.push_screen(HelpScreen(self.pages[-1]))
 
-    def _draw(self) -> None:
-        self._is_drawing_due = False
-        lines = self.desk.lines()
-        changes = changes_between(self._canvases[0].lines, lines)
-        areas = [
-            Region(0, 0, *self.desk.size),
-            *(Region(x, y + 1, *size) for x, y, size in self.desk.screens[-1].panes()),
-        ]
-        for canvas, area in zip_longest(self._canvases, areas):
-            canvas.show(lines, area or Region(), changes)
+    def action_draw_with(self, glyphs: Glyphs) -> None:
+        self.session.inks = replace(self.session.inks, glyphs=glyphs)
+        for page in self.pages:
+            page.query("*").refresh()
+        self.tell(f"Drawing with {glyphs}; --glyphs {glyphs} starts that way")
+        self.pages[-1].update()
+
+    async def action_quit(self) -> None:
+        if self.session.is_running("export") and not self.pages[-1].is_asking:
+            options = {"wait for it": lambda: None, "abandon it and quit": self.exit}
+            self.pages[-1].choose("An export is still running", options)
+        else:
+            self.exit()
+
+    def action_suspend_process(self) -> None:
+        """Stop the whole job. Textual stops only this process, which leaves a parent such as `uv run` waiting."""
+        if self._driver and self._driver.can_suspend:
+            with self.suspend():
+                handler = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+                os.killpg(os.getpgrp(), signal.SIGTSTP)
+                signal.signal(signal.SIGTSTP, handler)

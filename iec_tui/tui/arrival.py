@@ -1,40 +1,94 @@
-"""Reading a table in the background, so that the app can open on its first rows."""
+"""Opening in the background, so that the app can start on a table's first rows and its first panels."""
 
 import queue
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Generic, TypeVar
 
 from iec_tui.compute.watch import Cancelled, Watch, checkpoint, current_watch, watching
 from iec_tui.data.table import Table
 from iec_tui.errors import IecError
 from iec_tui.exploration.exploration import Exploration
-from iec_tui.tui.desk import Desk
+from iec_tui.tui.app import IecApp
+
+Result = TypeVar("Result")
+_PATIENCE = 5.0  # Seconds that a cancelled read gets to remove its draft.
 
 
-class Arrival(Watch):
-    """Gives a preview, if the table is large, and then the whole. Progress goes to whoever is waiting for the next."""
+class Background(Watch, Generic[Result]):
+    """Work on a thread of its own. Its progress and notes go to whoever is waiting for it at the time."""
+
+    def __init__(self, work: Callable[[], Result]) -> None:
+        self.results: list[Result] = []
+        self._early: list[Mapping[int, Any]] = []
+        self._events: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
+        self._thread = threading.Thread(target=self._work, args=(work,), daemon=True)
+        self._thread.start()
+
+    def wait_for_something_to_show(self) -> None:
+        self._wait(lambda: bool(self.results or self._early))
+
+    def result(self) -> Result:
+        while not self.results:
+            self.wait_for_something_to_show()
+            while self._early:
+                current_watch().early(self._early.pop(0))
+        return self.results[-1]
+
+    def stop(self) -> None:
+        self.cancelled = True
+        self._thread.join(_PATIENCE)
+
+    def progress(self, task: str, share: float) -> None:
+        self._events.put(lambda: current_watch().progress(task, share))
+
+    def note(self, message: str) -> None:
+        self._events.put(lambda: current_watch().note(message))
+
+    def compiling(self) -> None:
+        self._events.put(lambda: current_watch().compiling())
+
+    def early(self, views: Mapping[int, Any]) -> None:
+        self._events.put(lambda: self._early.append(views))
+
+    def _give(self, result: Result) -> None:
+        self._events.put(lambda: self.results.append(result))
+
+    def _wait(self, is_over: Callable[[], bool]) -> None:
+        while not is_over():
+            checkpoint()
+            try:
+                self._events.get(timeout=0.1)()
+            except queue.Empty:
+                continue
+
+    def _work(self, work: Callable[[], Result]) -> None:
+        try:
+            with watching(self):
+                self._give(work())
+        except Cancelled:
+            pass
+        except BaseException as error:
+
+            def fail(error: BaseException = error) -> None:
+                raise error
+
+            self._events.put(fail)
+
+
+class Arrival(Background[Table]):
+    """Gives a preview, if the table is large, and then the whole."""
 
     def __init__(self, read: Callable[[Callable[[Table], None]], Table]) -> None:
-        self._events: queue.SimpleQueue[Table | BaseException | Callable[[Watch], None]] = queue.SimpleQueue()
         self._resumed = threading.Event()
-        self._thread = threading.Thread(target=self._read, args=(read,), daemon=True)
-        self._thread.start()
+        super().__init__(lambda: read(self._previewed))
 
     def tables(self) -> Iterator[Table]:
         """The tables that have not been given yet."""
         while True:
-            checkpoint()
-            try:
-                event = self._events.get(timeout=0.1)
-            except queue.Empty:
-                continue
-            if isinstance(event, BaseException):
-                raise event
-            if not isinstance(event, Table):
-                event(current_watch())
-                continue
-            yield event
-            if not event.is_preview:
+            self._wait(lambda: bool(self.results))
+            yield (table := self.results.pop(0))
+            if not table.is_preview:
                 return
             self.resume()
 
@@ -45,38 +99,19 @@ class Arrival(Watch):
     def stop(self) -> None:
         self.cancelled = True
         self.resume()
-        self._thread.join(5)
+        super().stop()
 
-    def progress(self, task: str, share: float) -> None:
-        self._events.put(lambda watch: watch.progress(task, share))
-
-    def note(self, message: str) -> None:
-        self._events.put(lambda watch: watch.note(message))
-
-    def compiling(self) -> None:
-        self._events.put(lambda watch: watch.compiling())
-
-    def _read(self, read: Callable[[Callable[[Table], None]], Table]) -> None:
-        def previewed(table: Table) -> None:
-            self._events.put(table)
-            self._resumed.wait()
-
-        try:
-            with watching(self):
-                self._events.put(read(previewed))
-        except Cancelled:
-            pass
-        except BaseException as error:
-            self._events.put(error)
+    def _previewed(self, table: Table) -> None:
+        self._give(table)
+        self._resumed.wait()
 
 
-def follow(arrival: Arrival, desk: Desk, on_failure: Callable[[IecError], object]) -> None:
+def follow(arrival: Arrival, app: IecApp) -> None:
     """Read the rest behind the app, and go on with the whole table. If that cannot be done, quit."""
-    preview = desk.snapshot.whole
+    session, preview = app.session, app.session.snapshot.whole
 
     def fail(error: IecError) -> None:
-        on_failure(error)
-        desk.post(desk.host.exit)
+        app.post(lambda: app.fail(error))
 
     def the_rest() -> Iterator[Table]:
         arrival.resume()
@@ -96,4 +131,4 @@ def follow(arrival: Arrival, desk: Desk, on_failure: Callable[[IecError], object
             if note not in preview.report.notes:
                 current_watch().note(f"Reading: {note}")
 
-    desk.workers.look("reading", None, the_rest, lambda whole: desk.workers.change(lambda run: adopt(run, whole)))
+    session.job("reading", None, the_rest, lambda whole: session.change(lambda run: adopt(run, whole)))

@@ -13,7 +13,6 @@ from iec_tui.exploration.exploration import Exploration
 from iec_tui.exploration.snapshot import Snapshot
 from iec_tui.plot.inks import Glyphs
 from iec_tui.tui.app import IecApp
-from iec_tui.tui.desk import Desk
 
 _HUNG_UP = 128 + signal.SIGHUP
 
@@ -40,20 +39,21 @@ def terminal() -> Iterator[None]:
 
 
 def run_app(
-    run: Exploration,
+    run: Exploration | Callable[[], Exploration],
     glyphs: Glyphs | None = None,
     save: Callable[[Snapshot], object] | None = None,
-    prepare: Callable[[Desk], object] | None = None,
+    on_first_pictures: Callable[[IecApp], object] | None = None,
 ) -> int:
-    """Run until the user quits, within `terminal()`. Returns an exit code."""
-    app = IecApp(run, glyphs or ("braille" if "utf" in locale.getpreferredencoding().lower() else "ascii"), save)
-    if prepare:
-        prepare(app.desk)
+    """Run on an exploration, or on one that is still being made, within `terminal()`. Returns an exit code."""
+    glyphs = glyphs or ("braille" if "utf" in locale.getpreferredencoding().lower() else "ascii")
+    app = IecApp(run if callable(run) else lambda: run, glyphs, save, on_first_pictures)
     with _ending_with_terminal(app):
         try:
             app.run()
         finally:
-            app.desk.workers.stop()
+            app.session.close()
+    if app.failure:
+        raise app.failure
     return app.return_code or 0
 
 
@@ -83,7 +83,7 @@ def on_hang_up(action: Callable[[], object]) -> Iterator[None]:
 @contextmanager
 def _ending_with_terminal(app: IecApp) -> Iterator[None]:
     def hang_up() -> None:
-        app.desk.workers.stop()
+        app.session.close()
         os._exit(_HUNG_UP)  # Restoring a terminal that is gone would only fail or block.
 
     def terminate(number: int, _: object) -> None:

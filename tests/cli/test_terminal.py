@@ -56,7 +56,7 @@ def test_a_second_instance_works_in_a_copy(source):
 def test_the_keyboard_and_mouse_work_after_a_pipe_and_through_a_resize(source):
     with source.open() as piped, Terminal("-", stdin=piped) as terminal:
         terminal.drawn().type("\x1b[<0;40;12M\x1b[<0;40;12m" * 2).expect("rated 10")
-        terminal.resize(120, 40).expect(lambda: terminal.screen.display[36].startswith("└"))
+        terminal.resize(120, 40).expect(lambda: terminal.screen.display[25].startswith("[7]"))
         assert terminal.type("erows.csv\r").expect("Wrote 1,500 rows").type("q").exit_code() == 0
 
 
@@ -88,7 +88,7 @@ def test_a_large_file_opens_on_a_preview_and_then_rests_on_every_row(rng):
 
 
 def test_repeating_the_flags_undoes_nothing_that_was_done_since(source):
-    for keys, flags, kept in (("pclumps\rq", "a > 3", "clump 1"), ("q", "a > 3", "clump 1"), ("q", "a > 1", "a > 1")):
+    for keys, flags, kept in (("pcolumn\rq", "a > 3", "blue"), ("q", "a > 3", "blue"), ("q", "a > 1", "a > 1")):
         with Terminal(source, "--where", flags).type(keys) as terminal:
             assert terminal.exit_code() == 0
             assert f"({kept}," in terminal.text

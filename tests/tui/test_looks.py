@@ -10,9 +10,9 @@ from iec_tui.projection import plane_of
 
 SCREENS = {
     "grid": ["5", "7", "7"],
-    "ranking": ["tab", "left"],
+    "groups": ["tab", "end"],
     "overview": ["tab", "o"],
-    "zoom": ["z"],
+    "enlarged": ["z"],
     "variables": ["v"],
 }
 
@@ -20,7 +20,7 @@ SCREENS = {
 @pytest.mark.parametrize("name", SCREENS)
 def test_the_screen_looks_as_it_did(app, name):
     run = iec_tui.Exploration(iec_tui.load(demo="iris"), paper=True)
-    if name == "zoom":
+    if name == "enlarged":
         run.add_parent(plane_of(run.bench.space, 2, 1))
     screen, path = app(run).press(*SCREENS[name]).screen() + "\n", Path(__file__).with_name("screens") / f"{name}.txt"
     if os.environ.get("IEC_TUI_UPDATE_SNAPSHOTS"):

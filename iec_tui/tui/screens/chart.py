@@ -2,104 +2,68 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-import numpy as np
+from rich.style import Style
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding
 
 from iec_tui.compare.differences import Difference
-from iec_tui.compare.distributions import distributions_of
 from iec_tui.compare.ranking import Ranking, Rankings
 from iec_tui.display import shorten
-from iec_tui.plot import charts
-from iec_tui.plot.inks import BOLD, Inks
+from iec_tui.plot.charts import chart_of, marks_of
 from iec_tui.plot.picture import Line
-from iec_tui.plot.tables import details, remarks
-from iec_tui.tui.keys import BACK, ENTER, SCROLLS, key
-from iec_tui.tui.lines import beside, boxed, clamped, line_of
-from iec_tui.tui.screen import Page
-
-if TYPE_CHECKING:
-    from iec_tui.tui.desk import Desk
+from iec_tui.plot.tables import details
+from iec_tui.tui.screens.page import ENTER, Page, back
+from iec_tui.tui.session import Session
+from iec_tui.tui.widgets.plot import Plot
 
 
-class Chart(Page):
-    title = "the charts of a variable"
-    about = "Each side is drawn as shares of its own rows. D is the largest vertical gap between the cumulative curves."
+class ChartScreen(Page):
+    ABOUT = "Each side is drawn as shares of its own rows. D is the largest vertical gap between the cumulative curves."
+    BINDINGS = [
+        Binding("up", "step(-1)", "previous", tooltip="The variable before, in the ranking"),
+        Binding("down", "step(1)", "next", tooltip="The variable after, in the ranking"),
+        back(f"{ENTER},tab"),
+    ]
 
-    def __init__(self, desk: "Desk", rankings: Rankings, ranking: Ranking, difference: Difference) -> None:
-        super().__init__(desk)
-        self.rankings, self.ranking, self.difference = rankings, ranking, difference
-        self.lines: list[Line] = []
+    def __init__(self, session: Session, rankings: Rankings, ranking: Ranking, place: int, colour: Style) -> None:
+        super().__init__(session)
+        self._rankings, self._ranking, self._place, self._colour = rankings, ranking, place, colour
+        self._plot = Plot()
 
-    def update(self) -> None:
-        difference, inks, width, height = self.difference, self.desk.inks, self.width, self.height
+    @property
+    def _difference(self) -> Difference:
+        return self._ranking.differences[self._place]
+
+    def compose_body(self) -> ComposeResult:
+        yield self._plot
+
+    def update_body(self) -> None:
+        rankings, difference, size, inks = self._rankings, self._difference, self._plot.size, self.inks
 
         def stages() -> Iterator[list[Line]]:
-            if difference.variable.kind == "category":
-                yield _level_bars(difference, width, height, inks)
-                return
-            for table in self.rankings.table.stages:
-                found = distributions_of(replace(self.rankings, table=table), self.ranking.partition, difference)
-                size = (width // 2, height - 1) if width > 2.5 * height else (width, height // 2 - 1)
-                blocks = [
-                    boxed(
-                        [line_of((title, BOLD)), *map(line_of, chart(found, difference, size[0] - 1, size[1], inks))],
-                        size[0],
-                        size[1] + 1,
-                    )
-                    for title, chart in (
-                        ("Histograms", charts.histograms),
-                        ("Cumulative curves", charts.cumulative_curves),
-                    )
-                ]
-                yield beside(*blocks) if size[0] < width else blocks[0] + blocks[1]
+            for table in rankings.table.stages:
+                counted = replace(rankings, table=table)
+                yield chart_of(counted, self._ranking.partition, difference, size, inks, self._colour)
 
-        self.desk.workers.look(
-            "chart", (self, difference, width, height, inks), stages, lambda lines: setattr(self, "lines", lines)
-        )
+        self.job("chart", (difference, size, inks), stages, self._plot.show)
 
     def status(self) -> str:
-        name = shorten([self.difference.variable.name], self.width // 4)[self.difference.variable.name]
-        return f"{name} · D {self.difference.distance:.2f} · {self.rows_behind(self.rankings.table.rows_counted)}"
+        name = shorten([self._difference.name], self.size.width // 4)[self._difference.name]
+        return f"{name} · D {self._difference.distance:.2f} · {self.rows_behind(self._rankings.table.rows_counted)}"
 
-    def legend(self, width: int) -> Line:
-        inks, sides = self.desk.inks, [self.ranking.partition, self.ranking.against or "the rest"]
-        short, marks = shorten(sides, max(width // 2 - 3, 4)), "●●" if inks.depth and inks.glyphs == "braille" else "#."
-        return [
-            part
-            for side, name in enumerate(sides)
-            for part in line_of((marks[side], inks.partition(side)), f" {short[name]} ")
-        ]
+    def aside(self, width: int) -> Text:
+        sides = [self._ranking.partition, self._ranking.against or "the rest"]
+        short, styles = shorten(sides, max(width // 2 - 3, 4)), (self._colour, self.inks.grey)
+        return Text(" ").join(
+            Text.assemble((mark, style), f" {short[side]}")
+            for mark, style, side in zip(marks_of(self.inks), styles, sides)
+        )
 
-    def body(self) -> list[Line]:
-        return self.lines
+    def note(self) -> str:
+        return f"{self._difference.words}; {details(self._difference)}"
 
-    def remark(self) -> str:
-        return f"{remarks(self.difference)}; {details(self.difference)}"
-
-    @key(*SCROLLS, shown="↑↓", hint="variable")
-    def move(self, name: str) -> None:
-        """The previous or next variable in the ranking"""
-        differences = self.ranking.differences
-        self.difference = differences[clamped(differences.index(self.difference) + SCROLLS[name], len(differences))]
-
-    @key(*ENTER, *BACK, "tab", shown="Enter", hint="back")
-    def back(self) -> None:
-        """Back to the ranking"""
-        self.desk.workers.cancel("chart")
-        self.desk.close()
-
-
-def _level_bars(difference: Difference, width: int, height: int, inks: Inks) -> list[Line]:
-    """Each side's share of the levels in which they differ most."""
-    variable, lines = difference.variable, []
-    shares = np.array([counts / counts.sum() for counts in difference.counts])
-    levels = np.argsort(-abs(shares[0] - shares[1]), kind="stable")[: height // 2]
-    names = [variable.show((variable.levels or ())[level]) for level in levels]
-    short, margin = shorten(names, width // 4), width // 4 + 1
-    for level, name in zip(levels, names):
-        for side, mark in enumerate("█▒"):
-            bar = mark * round(shares[side, level] / shares[:, levels].max() * (width - margin - 8))
-            label = boxed([line_of(short[name] * (side == 0))], margin, 1)[0]
-            lines.append(label + line_of((bar, inks.partition(side)), f" {shares[side, level]:.1%}"))
-    return lines
+    def action_step(self, by: int) -> None:
+        self._place = max(min(self._place + by, len(self._ranking.differences) - 1), 0)
+        self.update()

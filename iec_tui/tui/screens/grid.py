@@ -1,306 +1,300 @@
 """The nine panels."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
-from functools import partial
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 
-from iec_tui.data.variables import LABEL, TURNED_OFF
-from iec_tui.display import exact, listed
-from iec_tui.errors import IecError
-from iec_tui.evolution.breeding import ELITE, SELECTED
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Grid
+from textual.message import Message
+
+from iec_tui.data.table import Table
+from iec_tui.display import counted, exact, listed
+from iec_tui.evolution.breeding import ELITE, POPULATION, SELECTED
 from iec_tui.exploration.exploration import Exploration
 from iec_tui.exploration.snapshot import Panel, Snapshot
-from iec_tui.exploration.state import Mode
-from iec_tui.partitions.centres import Centres
-from iec_tui.plot.inks import BOLD
+from iec_tui.plot.inks import BOLD, DIM, Inks
 from iec_tui.plot.picture import Line
-from iec_tui.plot.scatter import Colouring, Drawn, Scatter, render
-from iec_tui.results.export import KINDS, Subject, export
-from iec_tui.results.report import scatter_of
-from iec_tui.tui import dialogs
-from iec_tui.tui.keys import ARROWS, DIGITS, ENTER, key
-from iec_tui.tui.lines import beside, line_of, width_of
-from iec_tui.tui.panels import framed
-from iec_tui.tui.screen import Mouse, Page
-from iec_tui.tui.screens.ask import ask, choose_name, whole_number
-from iec_tui.tui.screens.ranking import RankingScreen
-from iec_tui.tui.screens.variables import Variables
-from iec_tui.tui.screens.zoom import Zoom
-
-if TYPE_CHECKING:
-    from iec_tui.tui.desk import Desk
+from iec_tui.plot.scatter import Scatter, render
+from iec_tui.tui.drawing import scatter_of, stages_for
+from iec_tui.tui.palette import Command
+from iec_tui.tui.screens.enlarged import EnlargedScreen
+from iec_tui.tui.screens.page import ENTER, whole_number
+from iec_tui.tui.screens.panel_page import COUNT, DIVIDE, ENLARGE, EXPLAIN, EXPORT, VARIABLES, PanelPage
+from iec_tui.tui.session import Session
+from iec_tui.tui.widgets.panel import PanelView, leading
 
 _NEXT_RATING = {0: SELECTED, ELITE: 0}
+_ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 
 
-class Grid(Page):
-    title = "the nine panels"
-    about = (
-        "Each panel shows your rows from another angle. Rate those with a pattern, and Enter breeds nine more "
-        "like them. When you see groups, Tab tells you what makes each one different."
+@dataclass(frozen=True)
+class _Order:
+    """All that one panel's picture depends on."""
+
+    table: Table
+    scatter: Scatter
+    size: tuple[int, int]
+    inks: Inks
+
+
+@dataclass(frozen=True)
+class _Picture:
+    lines: list[Line]
+    rows: int
+    off_view: int
+
+
+class GridScreen(PanelPage):
+    ABOUT = (
+        "Each panel shows your rows another way. A plane looks at them from one angle, and a map keeps each row near "
+        "the rows most like it. Rate the panels in which you see a pattern, and Enter breeds nine more like them. "
+        "A title says how many groups the data bears out in that view, and each group has a colour. Tab tells you "
+        "what makes each one different."
     )
+    BINDINGS = [
+        Binding(
+            "space",
+            "rate",
+            "rate",
+            key_display="1-9",
+            tooltip="Rate a panel: once 5, twice 10 (it stays), again 0. Or click it, or press Space",
+        ),
+        *(Binding(str(place + 1), f"rate({place})", show=False) for place in range(POPULATION)),
+        Binding(ENTER, "breed", "breed", key_display="enter", tooltip="Breed the next nine from the rated panels"),
+        EXPLAIN,
+        ENLARGE,
+        EXPORT,
+        Binding("left_square_bracket", "step(-1)", show=False, key_display="[", tooltip="The generation before"),
+        Binding("right_square_bracket", "step(1)", show=False, key_display="]", tooltip="The generation after"),
+        Binding("n", "something_new", show=False, tooltip="New panels, unlike all that you have seen"),
+        Binding("m", "switch_mode", show=False, tooltip="Mode: breed views, or distances for k-means clusters"),
+        COUNT,
+        DIVIDE,
+        VARIABLES,
+        Binding("right", "move(1, 0)", show=False, key_display="arrows", tooltip="Move the focus"),
+        *(Binding(key, f"move{step}", show=False) for key, step in _ARROWS.items() if key != "right"),
+        Binding("backspace", "come_back", "come back", key_display="bksp", tooltip="Come back out of this group"),
+    ]
+    PALETTE = [
+        Command("ask_rating", "Rate the focused panel from 0 to 10…"),
+        Command("simplify", "Simplify the focused plane to the fewest variables that keep its picture"),
+        Command("immigrate", "Put random immigrants in the unrated places"),
+        Command("highlight", "Highlight one group in all nine panels…"),
+        Command("share_plane", "Show the clusters in the plane of two variables…"),
+        Command("recall", "Bring back a bookmarked view…"),
+    ]
 
-    def __init__(self, desk: "Desk") -> None:
-        super().__init__(desk)
-        self.shown = desk.snapshot  # The frames never run ahead of the pictures in them.
-        self.drawn: list[tuple[Drawn, list[Line]]] = []
-        self._drawn_for: tuple[Scatter, ...] = ()
+    class Drawn(Message):
+        """All nine places have a picture."""
 
-    def update(self) -> None:
-        snapshot, inks, (width, height) = self.snapshot, self.desk.inks, self._inner_size()
-        scatters = tuple(self._scatter(panel) for panel in snapshot.panels)
-        if scatters == self._drawn_for:
-            self.shown = snapshot
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._views = [PanelView(place) for place in range(POPULATION)]
+        self._pictures: dict[_Order, _Picture] = {}
+        self._shown: Snapshot | None = None  # The titles and the status never run ahead of the pictures.
+        self._placed: dict[int, _Picture] = {}
+        self._was_inside = False
 
-        def stages() -> Iterator[list[tuple[Drawn, list[Line]]]]:
-            for table in snapshot.table.stages:
-                yield [(drawn, drawn.picture.lines()) for drawn in render(table, scatters, width, height, inks)]
+    def compose_body(self) -> ComposeResult:
+        yield Grid(*self._views)
 
-        def deliver(drawn: list[tuple[Drawn, list[Line]]]) -> None:
-            self.drawn, self._drawn_for, self.shown = drawn, scatters, snapshot
+    # Showing
 
-        self.desk.workers.look("grid", (snapshot.table, scatters, width, height, inks), stages, deliver)
+    def update_body(self) -> None:
+        early, snapshot = self.session.early, self.snapshot if self.session.is_open else None
+        panels = early if early is not None else dict(enumerate(snapshot.panels if snapshot else ()))
+        orders = {place: self._order(panel) for place, panel in panels.items()}
+        self._request(tuple(orders.values()))
+        if not all(order in self._pictures for order in orders.values()):
+            return
+        self._placed = {place: self._pictures[order] for place, order in orders.items()}
+        focus = snapshot.state.focus if snapshot and early is None else None
+        for place, view in enumerate(self._views):
+            if panel := panels.get(place):
+                view.caption(panel.title, panel.kind, panel.heaviest, panel.rating, place == focus, self.inks)
+            else:
+                view.caption("…", "", {}, 0, False, self.inks)
+            view.plot.show(self._placed[place].lines if panel else ())
+        if snapshot and early is None and snapshot is not self._shown:
+            self._shown = snapshot
+            self.post_message(self.Drawn())
+            if self._was_inside != bool(snapshot.state.drilled):
+                self._was_inside = not self._was_inside
+                self.refresh_bindings()
+
+    def _order(self, panel: Panel) -> _Order:
+        highlight = self.snapshot.state.setup.highlight if self.session.is_open else None
+        width, height = (min(side) for side in zip(*(view.plot.size for view in self._views)))
+        return _Order(panel.table, scatter_of(panel, highlight, self.inks), (max(width, 1), max(height, 1)), self.inks)
+
+    def _request(self, orders: tuple[_Order, ...]) -> None:
+        known = {order: self._pictures[order] for order in orders if order in self._pictures}
+        is_early = self.session.early is not None
+
+        def deliver(pictures: Mapping[_Order, _Picture]) -> None:
+            self._pictures = dict(pictures)
+
+        self.job("pictures", (orders, is_early), lambda: _draw(orders, known, only_first=is_early), deliver)
 
     def status(self) -> str:
-        state = self.shown.state
+        if self._shown is None:
+            return "Looking for patterns…"
+        state, table = self._shown.state, self._shown.table
         latest = len(state.history.generations) - 1
         parts = [f"Generation {state.history.position}" + (f" of {latest}" if state.history.position < latest else "")]
-        parts += [f"clusters, K={state.k}"] * (state.mode == "clusters") + ["paper"] * state.paper
+        if state.mode == "clusters":
+            parts.append(f"clusters, K={state.k}")
+        if state.paper:
+            parts.append("paper")
         parts += [f"inside {partition.name}" for partition in state.drilled[-1:]]
-        return " · ".join([*parts, self.rows_behind(self.drawn[0][0].rows if self.drawn else None, self.shown.table)])
+        counts = sorted({picture.rows for picture in self._placed.values()})
+        parts.append(self.rows_behind(counts[-1] if counts else None, table))
+        if len(counts) > 1:
+            parts.append(f"maps of {counts[0]:,}")
+        return " · ".join(parts)
 
-    def legend(self, width: int) -> Line:
-        scatter = self._scatter(self.shown.focused)
-        if scatter.colouring is None:
-            return line_of(self.shown.whole.origin.title[:width])
-        return line_of(scatter.colouring.legend(self.desk.inks, width, scatter.numbered))
+    def aside(self, width: int) -> Text:
+        if self._shown is None:
+            return Text()
+        state, panel = self._shown.state, self._shown.focused
+        if panel.colouring and panel.colouring is self._shown.colouring:
+            scatter = scatter_of(panel, state.setup.highlight, self.inks)
+            return scatter.colouring.legend(self.inks, width, scatter.numbered) if scatter.colouring else Text()
+        if state.is_untouched:
+            hint = Text.assemble("Press ", ("1-9", BOLD), " on plots with a pattern, then ", ("Enter", BOLD))
+        else:
+            hint = Text("each colour is a group", DIM)
+        return hint if hint.cell_len <= width else Text()
 
-    def body(self) -> list[Line]:
-        (width, height), frames = self._inner_size(), []
-        for place, panel in enumerate(self.shown.panels):
-            drawn, picture = self.drawn[place] if self.drawn else (None, [])
-            focused = place == self.shown.state.focus
-            frames.append(
-                framed(
-                    place + 1, panel, picture, drawn.off_view if drawn else 0, focused, width, height, self.desk.inks
-                )
-            )
-        return [line for row in range(3) for line in beside(*frames[3 * row : 3 * row + 3])]
-
-    def panes(self) -> list[tuple[int, int, tuple[int, int]]]:
-        width, height = self._inner_size()
-        return [(1 + x * (width + 2), 1 + y * (height + 2), (width, height)) for y in range(3) for x in range(3)]
-
-    def remark(self) -> str:
-        table, state = self.shown.whole, self.shown.state
+    def note(self) -> str:
+        if self._shown is None or self.session.early is not None:
+            return ""
+        table, state, panel = self._shown.whole, self._shown.state, self._shown.focused
         if codes := table.suspected_codes:
             shown = listed(list(dict.fromkeys(map(exact, codes.values()))), 2)
-            return f"{shown} looks like a code for missing: press a to accept that (in {listed(list(codes), 2)})"
-        if state.mode == "clusters":
-            if (chosen := state.setup.chosen) and not isinstance(chosen.rule, Centres):
-                return f"k sets K, and x the shared view. m returns to the colours of {chosen.title}"
-            view = listed(list(self.shown.focused.projection.heaviest()), 2)
-            return f"k sets K, and x the view that all nine share (now of {view})"
-        if state.history.is_untouched:
-            numbers = [
-                v for v in table.variables.values() if v.kind == "number" and v.undrawn not in ("", TURNED_OFF, LABEL)
-            ]
-            left_out = [f"not drawn: {listed([f'{v.name} ({v.undrawn})' for v in numbers], 3)}"] * bool(numbers)
-            return f"Notes (v for all): {'; '.join(notes)}" if (notes := [*table.report.notes, *left_out]) else ""
-        return "Backspace returns to the outer rows" if state.drilled else ""
+            return f"{shown} looks like a code for missing; v lets you accept that (in {listed(list(codes), 2)})"
+        is_first = state.is_untouched and state.mode == "projections" and not state.focus
+        if is_first and (notes := _first_notes(table)):
+            return notes
+        parts = [f"Panel {state.focus + 1}: {panel.origin}"]
+        if (picture := self._placed.get(state.focus)) and picture.off_view:
+            parts.append(f"{counted(picture.off_view, 'row')} beyond the frame")
+        weights = [f"{name} {panel.heaviest[name]:.0%}" for name in leading(panel.heaviest)]
+        return " · ".join([*parts, ", ".join(weights)])
 
-    def footer(self) -> Line:
-        state = self.shown.state
-        if state.history.is_untouched and state.mode == "projections" and not state.drilled:
-            welcome = line_of(
-                "Press ", ("1-9", BOLD), " on the plots with a pattern, then ", ("Enter", BOLD), " for better ones.  "
-            )
-            rest = [*line_of(("Tab", BOLD), " explain  ", ("z", BOLD), " zoom  "), *line_of(("q", BOLD), " quit  ")]
-            return [
-                *welcome,
-                *(rest if width_of([*welcome, *rest]) + 6 <= self.width else []),
-                *line_of(("?", BOLD), " help"),
-            ]
-        return super().footer()
+    # Rating and breeding
 
-    def mouse(self, event: Mouse) -> None:
-        width, height = self._inner_size()
-        column, row = event.x // (width + 2), event.y // (height + 2)
-        if event.action in ("up", "double") and column in range(3) and row in range(3):
-            self.change(lambda run: run.rate(3 * row + column, ELITE if event.action == "double" else SELECTED))
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        state = self.snapshot.state if self.session.is_open else None
+        applies = {
+            "come_back": state and state.drilled,
+            "share_plane": state and state.mode == "clusters",
+            "recall": state and state.bookmarks,
+        }
+        return bool(applies.get(action, True)) and super().check_action(action, parameters)
 
-    @key(*DIGITS, shown="1-9", hint="rate")
-    def rate(self, name: str) -> None:
-        """Rate that panel: once 5, twice 10 (it survives as an elite), again 0. Or click, and double click"""
-        place = int(name) - 1
+    def on_screen_resume(self) -> None:
+        if self.session.is_open and self.snapshot.is_steered:  # What is exported from here is what shows here.
+            self.change(Exploration.unsteer)
+
+    def on_panel_view_clicked(self, event: PanelView.Clicked) -> None:
+        self.action_rate(event.place)
+
+    def action_rate(self, place: int | None = None) -> None:
+        place = self.snapshot.state.focus if place is None else place
         self.change(lambda run: run.rate(place, _NEXT_RATING.get(run.panels[place].rating, ELITE)))
 
-    @key(*ENTER, shown="Enter", hint="breed")
-    def breed(self) -> None:
-        """Breed the next nine. With nothing rated: other children of the same parents"""
+    def action_ask_rating(self) -> None:
+        def rate(text: str) -> None:
+            self.change(lambda run: run.rate(run.state.focus, whole_number(text)))
+
+        self.ask("Rating, from 0 to 10", rate, str(self.snapshot.focused.rating))
+
+    def action_move(self, across: int, down: int) -> None:
+        row, column = divmod(self.snapshot.state.focus, 3)
+        self.change(lambda run: run.focus(3 * ((row + down) % 3) + (column + across) % 3), is_minor=True)
+
+    def action_breed(self) -> None:
         self._renew(Exploration.breed)
 
-    @key("tab", shown="Tab", hint="explain")
-    def explain(self) -> None:
-        """Rank the variables that make each group different"""
-        self.desk.open(RankingScreen(self.desk, self.snapshot.focused))
-
-    @key("z", hint="zoom")
-    def zoom(self) -> None:
-        """Enlarge the focused panel, to read its axes, steer it, or draw a gate around a clump"""
-        self.desk.open(Zoom(self.desk, self._scatter(self.snapshot.focused), f"Panel {self.snapshot.state.focus + 1}"))
-
-    @key("[", "]", shown="[ ]", hint="history")
-    def step(self, name: str) -> None:
-        """Back and forth through the generations. Breeding from an old one loses none"""
-        history = self.snapshot.state.history
-        if 0 <= (place := history.position + (1 if name == "]" else -1)) < len(history.generations):
-            self._renew(lambda run: run.go_to(place))
-
-    @key("e", hint="export")
-    def export(self) -> None:
-        """Export the focused panel: rows, model, figure or report"""
-        snapshot = self.snapshot
-        dialogs.export_to(self.desk, "-report.html", KINDS, lambda *target: export(Subject.of_panel(snapshot), *target))
-
-    @key("m", hint="mode")
-    def switch_mode(self) -> None:
-        """Switch between breeding projections, and breeding distances for k-means clusters"""
-        state = self.snapshot.state
-        mode: Mode = "clusters" if state.mode == "projections" else "projections"
-        self._renew(lambda run: run.set_mode(mode), lambda _: self._tell_k(suggested=state.k is None))
-
-    @key("p", hint="divide")
-    def divide(self) -> None:
-        """Colour the panels by clumps, a column, ranges, quantiles or a condition"""
-        dialogs.divide_rows(self.desk, self.snapshot.focused, lambda _: self._leave_clusters())
-
-    @key("n", hint="new")
-    def something_new(self) -> None:
-        """Nine panels unlike all that you have seen"""
+    def action_something_new(self) -> None:
         self._renew(Exploration.something_new)
 
-    @key("s", hint="simplify")
-    def simplify(self) -> None:
-        """Rewrite the focused view with the fewest variables that keep its picture"""
-
-        def count(snapshot: Snapshot) -> int:
-            return len(snapshot.focused.projection.heaviest())
-
-        before = count(self.snapshot)
-        self._renew(
-            Exploration.simplify, lambda _: self.desk.tell(f"It takes {count(self.snapshot)} of its {before} variables")
-        )
-
-    @key("v", hint="variables")
-    def variables(self) -> None:
-        """The variables: turn them on or off, transform them, choose the label"""
-        self.desk.open(Variables(self.desk))
-
-    @key(*ARROWS, shown="arrows")
-    def move(self, name: str) -> None:
-        """Move the focus"""
-        (across, down), (row, column) = ARROWS[name], divmod(self.snapshot.state.focus, 3)
-        self.change(lambda run: run.focus(3 * ((row + down) % 3) + (column + across) % 3))
-
-    @key(" ", shown="Space")
-    def rate_focused(self) -> None:
-        """Rate the focused panel"""
-        self.rate(str(self.snapshot.state.focus + 1))
-
-    @key("+", "=", "-", shown="+ -")
-    def adjust(self, name: str) -> None:
-        """Raise or lower the focused panel's rating by one"""
-        rating = min(max(self.snapshot.focused.rating + (-1 if name == "-" else 1), 0), ELITE)
-        self.change(lambda run: run.rate(run.state.focus, rating))
-
-    @key("i")
-    def immigrate(self) -> None:
-        """Put random immigrants in the unrated places"""
+    def action_immigrate(self) -> None:
         self._renew(Exploration.immigrate)
 
-    @key("h")
-    def highlight(self) -> None:
-        """Highlight each partition in turn against the rest in grey"""
-        partitioning, now = self.snapshot.focused.colouring, self.snapshot.state.setup.highlight
-        if partitioning is None:
-            raise IecError("There are no partitions to highlight", "Make some with p, or draw a gate under z")
-        order = [None, *partitioning.names, None]
-        self.change(lambda run: run.highlight(order[order.index(now) + 1 if now in order else 1]))
+    def action_come_back(self) -> None:
+        self._renew(Exploration.come_back)
 
-    @key("k")
-    def set_k(self) -> None:
-        """Set the number of clusters"""
-        self._needs_clusters()
-        offered = str(self.snapshot.state.k)
-        ask(
-            self.desk,
-            "Number of clusters",
-            lambda k: self._renew(partial(Exploration.set_k, k=whole_number(k)), lambda _: self._tell_k(False)),
-            offered,
-        )
+    def action_step(self, by: int) -> None:
+        history = self.snapshot.state.history
+        if 0 <= history.position + by < len(history.generations):
+            self._renew(lambda run: run.go_to(history.position + by))
 
-    @key("x")
-    def share_plane(self) -> None:
-        """Show the clusters in the plane of two variables"""
-        self._needs_clusters()
-        space = self.snapshot.focused.projection.space
-        dialogs.pick_plane(self.desk, space, lambda plane: self.change(lambda run: run.share_view(plane)))
+    def action_simplify(self) -> None:
+        before = len(self.snapshot.focused.view.heaviest())
 
-    @key("b")
-    def recall(self) -> None:
-        """Bring back a bookmarked view"""
-        marks = {mark.name: mark for mark in self.snapshot.state.bookmarks}
-        if not marks:
-            raise IecError("There are no bookmarks yet", "Press z, and then b, to make one")
-        choose_name(
-            self.desk, "Bookmark", marks, lambda name: self.desk.open(Zoom(self.desk, scatter_of(marks[name]), name))
-        )
+        def tell(_: object) -> None:
+            self.tell(f"It takes {len(self.snapshot.focused.view.heaviest())} of its {before} variables")
 
-    @key("a")
-    def accept_codes(self) -> None:
-        """Accept the suspected code for missing values"""
-        table = self.snapshot.whole
-        if not table.suspected_codes:
-            raise IecError("No value looks like a code for missing", "Declare one with --missing")
-        entries = [f"{name}={exact(code)}" for name, code in table.suspected_codes.items()]
-        reading = replace(table.origin.reading, missing=(*table.origin.reading.missing, *entries))
-        self._renew(
-            lambda run: run.choose(table.choices, reading),
-            lambda _: self.desk.tell("Those values are now gaps; u undoes that"),
-        )
+        self._renew(Exploration.simplify, tell)
 
-    @key("backspace", shown="Bksp")
-    def come_back(self) -> None:
-        """Come back from a partition that you drilled into"""
-        if self.snapshot.state.drilled:
-            self._renew(Exploration.come_back)
+    def action_switch_mode(self) -> None:
+        state = self.snapshot.state
+
+        def tell(_: object) -> None:
+            if state.k is None:
+                self.tell(f"The data suggests K={self.snapshot.state.k}; k sets it. Rate the colours that fit the view")
+
+        self._renew(lambda run: run.set_mode("clusters" if state.mode == "projections" else "projections"), tell)
 
     def _renew(self, make: Callable[[Exploration], object], then: Callable[[object], object] | None = None) -> None:
-        self.desk.workers.cancel("grid")  # No point in sharpening what is about to go.
+        self.stop_jobs(only_running=True)  # No point in sharpening what is about to go.
         self.change(make, then)
 
-    def _leave_clusters(self) -> None:
-        if self.snapshot.state.mode == "clusters":
-            told = "Back to the projections, since each clustering has colours of its own; m returns"
-            self._renew(lambda run: run.set_mode("projections"), lambda _: self.desk.tell(told))
+    # From the palette
 
-    def _needs_clusters(self) -> None:
-        if self.snapshot.state.mode != "clusters":
-            raise IecError("That key is for clusters mode", "Press m first")
+    def action_highlight(self) -> None:
+        partitioning, none = self.snapshot.focused.partitioning, "(none)"
 
-    def _tell_k(self, suggested: bool) -> None:
-        k = self.snapshot.state.k or 0
-        found = max(panel.clusters.n_groups if panel.clusters else k for panel in self.snapshot.panels)
-        if found < k:
-            self.desk.tell(f"The rows have too few different values for K={k}, so there are {found} clusters")
-        elif suggested:
-            self.desk.tell(f"The data suggests K={k}. Rate the panels whose colours fit the clumps")
+        def highlight(name: str) -> None:
+            self.change(lambda run: run.use(partitioning, name) if name in partitioning.names else run.highlight(None))
 
-    def _scatter(self, panel: Panel) -> Scatter:
-        colouring = Colouring(panel.colouring, self.snapshot.state.setup.highlight) if panel.colouring else None
-        return Scatter(panel.projection, colouring, numbered=bool(panel.clusters) or not self.desk.inks.depth)
+        self.pick("Highlight", [*partitioning.names, none], highlight)
 
-    def _inner_size(self) -> tuple[int, int]:
-        return self.width // 3 - 2, self.height // 3 - 2
+    def action_share_plane(self) -> None:
+        self.pick_plane(Exploration.share_view)
+
+    def action_recall(self) -> None:
+        marks = {mark.name: mark for mark in self.snapshot.state.bookmarks}
+
+        def recall(name: str) -> None:
+            page = EnlargedScreen(self.session, marks[name])
+            self.change(lambda run: run.steer(marks[name].view, name), lambda _: self.open(page))
+
+        self.pick("Bookmark", marks, recall)
+
+
+def _draw(
+    orders: tuple[_Order, ...], known: dict[_Order, _Picture], only_first: bool
+) -> Iterator[dict[_Order, _Picture]]:
+    """All the pictures from the sample, and then from every row. Those that are `known` are not drawn again."""
+    for stage in (0,) if only_first else (0, -1):
+        by_table: dict[Table, list[_Order]] = {}
+        for order in dict.fromkeys(orders):
+            table = stages_for(order.table, order.scatter.view)[stage]
+            if order not in known or known[order].rows < table.rows_counted:
+                by_table.setdefault(table, []).append(order)
+        for table, some in by_table.items():
+            drawn = render(table, [order.scatter for order in some], *some[0].size, some[0].inks)
+            known = known | {o: _Picture(d.picture.lines(), d.rows, d.off_view) for o, d in zip(some, drawn)}
+        yield known
+
+
+def _first_notes(table: Table) -> str:
+    """The columns that are in no view, and what reading the file had to decide."""
+    reasons = {v.embedding or v.name: v.undrawn for v in table.variables.values() if v.undrawn}
+    left_out = [f"In no view: {listed([f'{name} ({why})' for name, why in reasons.items()], 3)}"] if reasons else []
+    return "; ".join([*left_out, *table.report.notes])

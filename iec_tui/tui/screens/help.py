@@ -1,48 +1,34 @@
-"""The help page, made from the bindings of the screen that asked for it."""
+"""The help screen, made from the bindings of the screen that asked for it."""
 
-from typing import TYPE_CHECKING
+from rich.table import Column, Table
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.screen import Screen
+from textual.widgets import Footer, Static
 
-from iec_tui.plot.inks import BOLD
-from iec_tui.plot.picture import Line
-from iec_tui.tui.keys import BACK, ENTER, SCROLLS, bindings_of, key
-from iec_tui.tui.lines import beside, boxed, clamped, line_of, wrapped
-from iec_tui.tui.screen import Screen
-
-if TYPE_CHECKING:
-    from iec_tui.tui.desk import Desk
+from iec_tui.tui.palette import commands_of
+from iec_tui.tui.screens.page import Page, back
 
 
-class Help(Screen):
-    def __init__(self, desk: "Desk", subject: Screen) -> None:
-        super().__init__(desk)
-        self.subject, self.top = subject, 0
+class HelpScreen(Screen[None], inherit_bindings=False):
+    BINDINGS = [back("question_mark,enter", "?")]
 
-    def status(self) -> str:
-        return f"Help: {self.subject.title}"
+    def __init__(self, page: Page) -> None:
+        super().__init__()
+        self._about, self._commands = page.ABOUT, list(commands_of(page))
 
-    def body(self) -> list[Line]:
-        return self._lines()[self.top :]
+    def compose(self) -> ComposeResult:
+        keys = Table.grid(Column(style="bold", justify="right", no_wrap=True), Column(), padding=(0, 2))
+        for command in self._commands:
+            if command.key:
+                keys.add_row(Text(command.key), Text(command.title))
+        rest = "\n".join(f"  {command.title}" for command in self._commands if not command.key)
+        with VerticalScroll():
+            yield Static(Text(self._about))
+            yield Static(keys)
+            yield Static(Text.assemble(("Ctrl+P", "bold"), f" finds any of those by name, and these:\n{rest}"))
+        yield Footer(compact=True, show_command_palette=False)
 
-    def remark(self) -> str:
-        return "↓ for more" if len(self._lines()) > self.top + self.height else ""
-
-    @key("?", *BACK, *ENTER, "tab", shown="?", hint="back")
-    def back(self) -> None:
-        self.desk.close()
-
-    @key(*SCROLLS, shown="↑↓", hint="scroll")
-    def scroll(self, name: str) -> None:
-        self.top = clamped(self.top + SCROLLS[name], len(self._lines()) - self.height + 1)
-
-    @key("q", "ctrl+c", shown="q", hint="quit")
-    def quit(self) -> None:
-        self.desk.close()
-        self.subject.press("q")
-
-    def _lines(self) -> list[Line]:
-        lines, bindings = [*wrapped(self.subject.about, min(self.width, 100)), []], bindings_of(self.subject)
-        margin = 2 + max(len(binding.shown) for binding in bindings)
-        for binding in bindings:
-            words = wrapped(binding.help, self.width - margin)
-            lines += beside(boxed([line_of((binding.shown, BOLD))], margin, len(words)), words)
-        return lines
+    def action_back(self) -> None:
+        self.app.pop_screen()

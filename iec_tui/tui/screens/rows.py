@@ -1,110 +1,135 @@
-"""The rows themselves, a page at a time."""
+"""The rows themselves."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 from rich.cells import cell_len
-from rich.style import Style
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.widgets import DataTable
 
-from iec_tui.compare.rows import InFileOrder, Order, TypicalFirst, cells_of, first_rows
+from iec_tui.compare.paging import Order, cells_of, first_rows
 from iec_tui.data.chunk import Chunk
 from iec_tui.data.table import Table
 from iec_tui.display import printable, shorten
-from iec_tui.partitions.partitioning import Partition
-from iec_tui.plot.inks import BOLD, DIM, PLAIN
-from iec_tui.plot.picture import Line
-from iec_tui.tui.keys import BACK, ENTER, SCROLLS, key
-from iec_tui.tui.lines import beside, clamped, fitted, line_of
-from iec_tui.tui.screen import Page
+from iec_tui.plot.inks import BOLD, DIM
+from iec_tui.tui.screens.page import FIND, Page, back
+from iec_tui.tui.session import Session
+from iec_tui.tui.widgets.words import Words
 
-if TYPE_CHECKING:
-    from iec_tui.tui.desk import Desk
+_FIRST_ROWS, _FIRST_COLUMNS = 100, 24  # More of either are fetched when the cursor nears the end.
+_MOST_CELLS = 2**16
+_WIDEST_TITLE, _WIDEST_CELL = 16, 28
+_TEXT_SHARE = 0.7  # Of the screen's width, for the columns of text together.
+_LONGEST_TEXT = 2000  # Characters of one cell that are ever shown.
+_REASON = "why it is odd"
 
-_FIRST_FETCH = 400
-_CELL = 24
+
+@dataclass(frozen=True)
+class Listing:
+    title: str
+    order: Callable[[Table], Order]
+    reasons: Callable[[Chunk], list[str]] | None = None
 
 
-class Rows(Page):
-    title = "the rows"
-    about = "Values are in the file's own units, and a gap is blank. The columns that matter most come first."
+@dataclass(frozen=True)
+class _Sheet:
+    table: Table
+    numbers: list[int]
+    columns: list[tuple[str, list[str]]]
+    n_texts: int  # The first columns hold text, which gets the room.
 
-    def __init__(
-        self, desk: "Desk", heading: str, order: Callable[[Table], Order], first_columns: Sequence[str]
-    ) -> None:
-        super().__init__(desk)
-        self.heading, self.order, self.first_columns = heading, order, first_columns
-        self.top = self.left = 0
-        self.wanted = _FIRST_FETCH
-        self.found: tuple[Chunk, Table] | None = None
 
-    @property
-    def columns(self) -> list[str]:
-        return list(dict.fromkeys([*self.first_columns, *self.snapshot.table.variables]))
+class RowsScreen(Page):
+    ABOUT = (
+        "Values are in the file's own units, and a gap is blank. Text comes first, and then the columns that matter "
+        "most. The cell under the cursor is shown in full below."
+    )
+    AUTO_FOCUS = "DataTable"
+    BINDINGS = [
+        Binding("space", "reorder", "other order", tooltip="Switch between this order and the file's"),
+        FIND,
+        back("w,tab"),
+    ]
 
-    def update(self) -> None:
-        table, order, wanted = self.snapshot.table, self.order, self.wanted
+    def __init__(self, session: Session, listings: Sequence[Listing], telling: Sequence[str]) -> None:
+        super().__init__(session)
+        self._listings, self._telling = list(listings), list(telling)
+        self._table: DataTable[Text] = DataTable(fixed_columns=1, cursor_foreground_priority="renderable")
+        self._in_full = Words(id="in-full", classes="paragraph")
+        self._n_rows, self._n_columns, self._found_column = _FIRST_ROWS, _FIRST_COLUMNS, ""
+        self._sheet: _Sheet | None = None
 
-        def stages() -> Iterator[tuple[Chunk, Table]]:
-            return ((first_rows(stage, order(table), wanted), stage) for stage in table.stages[-1 if self.top else 0 :])
+    def compose_body(self) -> ComposeResult:
+        yield self._table
+        yield self._in_full
 
-        self.desk.workers.look(
-            "rows", (self, table, order, wanted), stages, lambda found: setattr(self, "found", found)
-        )
+    def _columns(self) -> list[str]:
+        """The parts of embeddings come last, since nobody reads them."""
+        variables = self.snapshot.table.variables
+        texts = [name for name, variable in variables.items() if variable.kind == "text"]
+        first = [name for name in (self._found_column, *texts, *self._telling) if name in variables]
+        return list(dict.fromkeys([*first, *sorted(variables, key=lambda name: bool(variables[name].embedding))]))
+
+    def update_body(self) -> None:
+        table, listing, n_rows = self.snapshot.table, self._listings[0], self._n_rows
+        wanted = (table, listing, n_rows, self._n_columns, self._found_column, self.size.width)
+
+        def stages() -> Iterator[_Sheet]:
+            names = self._columns()[: self._n_columns]
+            for stage in table.stages[0 if n_rows == _FIRST_ROWS else -1 :]:
+                chunk = first_rows(stage, listing.order(table), n_rows)
+                columns = [(_REASON, listing.reasons(chunk))] if listing.reasons else []
+                n_texts = len(columns) + sum(table.variables[name].kind == "text" for name in names)
+                columns += [(name, cells_of(table, chunk, name, slice(None))) for name in names]
+                yield _Sheet(stage, (chunk.row_numbers() + 1).tolist(), columns, n_texts)
+
+        self.job("rows", wanted, stages, self._fill, holds_keys=True)
+        if (sheet := self._sheet) and sheet.numbers:
+            row, column = self._table.cursor_coordinate
+            name, cells = sheet.columns[max(column - 1, 0)]
+            self._in_full.show(Text.assemble((f"{printable(name)}: ", BOLD), printable(cells[row][:_LONGEST_TEXT])))
+
+    def _fill(self, sheet: _Sheet) -> None:
+        self._sheet, table, (row, column) = sheet, self._table, self._table.cursor_coordinate
+        text_width = max(int(self.size.width * _TEXT_SHARE) // max(sheet.n_texts, 1), _WIDEST_CELL)
+        titles = shorten([name for name, _ in sheet.columns], _WIDEST_TITLE)
+        columns = [[Text(str(number), DIM) for number in sheet.numbers]]
+        table.clear(columns=True)
+        table.add_column("row", width=max(len(str(max(sheet.numbers, default=0))), len("row")))
+        for place, (name, cells) in enumerate(sheet.columns):
+            most = text_width if place < sheet.n_texts else _WIDEST_CELL
+            shown = [printable(cell[: 2 * most]) for cell in cells]
+            table.add_column(Text(titles[name]), width=min(max(map(cell_len, [titles[name], *shown])), most))
+            columns.append([Text(cell, no_wrap=True, overflow="ellipsis") for cell in shown])
+        table.add_rows(zip(*columns))
+        table.move_cursor(row=row, column=max(column, 1))
 
     def status(self) -> str:
-        return f"{self.heading} · from {self.rows_behind(self.found[1].rows_counted if self.found else None)}"
+        rows = self._sheet.table.rows_counted if self._sheet else None
+        return f"{self._listings[0].title} · from {self.rows_behind(rows)}"
 
-    def body(self) -> list[Line]:
-        if not self.found:
-            return []
-        (chunk, table), page = self.found, slice(self.top, self.top + self.height - 1)
-        blocks, used = [_block("row", [f"{row + 1}" for row in chunk.row_numbers()[page]], DIM)], 0
-        names = shorten(self.columns, _CELL)
-        for name in self.columns[self.left :]:
-            blocks.append(_block(names[name], cells_of(table, chunk, name, page)))
-            if (used := used + sum(segment.cell_length for segment in blocks[-1][0])) > self.width:
-                break
-        return beside(*blocks)
+    def on_data_table_cell_highlighted(self) -> None:
+        (row, column), sheet = self._table.cursor_coordinate, self._sheet
+        if sheet and 2 * self._n_rows * len(sheet.columns) <= _MOST_CELLS:
+            if row + self.size.height >= len(sheet.numbers) == self._n_rows:
+                self._n_rows *= 2
+            elif column == len(sheet.columns) >= self._n_columns:
+                self._n_columns *= 2
+        self.update()
 
-    @key(*SCROLLS, shown="↑↓", hint="scroll")
-    def scroll(self, name: str) -> None:
-        """A line or a page up or down"""
-        fetched, by = len(self.found[0]) if self.found else 0, SCROLLS[name]
-        self.top = clamped(
-            self.top + (by // 10 * (self.height - 1) if abs(by) == 10 else by), fetched - self.height + 2
-        )
-        if fetched == self.wanted < self.top + 4 * self.height and self.wanted * len(self.columns) < 2**22:
-            self.wanted *= 4
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return (action != "reorder" or len(self._listings) > 1) and super().check_action(action, parameters)
 
-    @key("left", "right", shown="←→", hint="columns")
-    def shift(self, name: str) -> None:
-        """Other columns"""
-        self.left = clamped(self.left + (1 if name == "right" else -1), len(self.columns))
+    def action_reorder(self) -> None:
+        self._listings.reverse()
+        self._table.move_cursor(row=0)
+        self.update()
 
-    @key("w", "tab", *BACK, *ENTER, shown="w", hint="back")
-    def back(self) -> None:
-        """Back"""
-        self.desk.workers.cancel("rows")
-        self.desk.close()
+    def action_find(self) -> None:
+        def bring_to_front(name: str) -> None:
+            self._found_column = name
+            self._table.move_cursor(column=1)
 
-
-class PartitionRows(Rows):
-    def __init__(self, desk: "Desk", partition: Partition, first_columns: Sequence[str]) -> None:
-        space = desk.snapshot.focused.projection.space
-        self._orders: list[tuple[str, Callable[[Table], Order]]] = [
-            (f"{partition.name}, in file order", lambda _: InFileOrder(partition)),
-            (f"{partition.name}, most typical first", lambda table: TypicalFirst.within(table, partition, space)),
-        ]
-        super().__init__(desk, *self._orders[0], first_columns)
-
-    @key("t", hint="typical first")
-    def reorder(self) -> None:
-        """The most typical rows first, or file order"""
-        self._orders.reverse()
-        (self.heading, self.order), self.top, self.found = self._orders[0], 0, None
-
-
-def _block(title: str, cells: Sequence[str], style: Style = PLAIN) -> list[Line]:
-    width = min(max(cell_len(printable(cell[:100])) for cell in (title, *cells)), _CELL)
-    lines = [line_of((title, BOLD)), *(line_of((cell[:100], style)) for cell in cells)]
-    return [[*fitted(line, width), *line_of("  ")] for line in lines]
+        self.pick("Find", self._columns(), bring_to_front)

@@ -1,44 +1,75 @@
-"""One view that fills the terminal, with a cursor to pan and zoom by."""
+"""The focused view at the size of the terminal, with a cursor to pan, zoom and draw gates by."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.geometry import Offset
 
 from iec_tui.arrays import Floats
-from iec_tui.partitions.centres import Centres
+from iec_tui.display import printable, shorten
+from iec_tui.partitions.gates import Gates, outline
+from iec_tui.partitions.partitioning import Partitioning
 from iec_tui.plot import axes
-from iec_tui.plot.inks import REVERSED
-from iec_tui.plot.picture import Line, Picture
-from iec_tui.plot.scatter import Drawn, Scatter, render
-from iec_tui.projection import Window
-from iec_tui.tui.enlarged import GUTTER, variable_bars, with_rulers
-from iec_tui.tui.keys import ARROWS, key
-from iec_tui.tui.lines import beside, line_of
-from iec_tui.tui.screen import Page
+from iec_tui.plot.inks import BEST, BOLD, REVERSED
+from iec_tui.plot.picture import Picture
+from iec_tui.plot.scatter import Colouring, Drawn, Scatter, render
+from iec_tui.projection import Projection, Window
+from iec_tui.tui.screens.panel_page import PanelPage
+from iec_tui.tui.session import Session
+from iec_tui.tui.widgets.long_list import LongList
+from iec_tui.tui.widgets.plot import Plot
+from iec_tui.tui.widgets.rulers import GUTTER, RULER_LINES, trace, variable_bars, with_rulers
+from iec_tui.tui.widgets.words import Words
+from iec_tui.view import View
 
-if TYPE_CHECKING:
-    from iec_tui.tui.desk import Desk
-
-_STRIDES = dict.fromkeys(ARROWS, 1) | {f"{held}+{name}": 6 for held in ("shift", "ctrl") for name in ARROWS}
 _ZOOM, _PAN = 1.6, 0.25
+_TERMS = 12  # Of a formula.
 
 
-class Viewer(Page):
-    def __init__(self, desk: "Desk", scatter: Scatter, heading: str) -> None:
-        super().__init__(desk)
-        self.scatter, self.heading = scatter, heading
-        self.cursor = self._middle()  # As shares of the window.
-        self.order = self.by_weight()
-        self.selected = 0  # A place in `order`.
+class Viewer(PanelPage):
+    HORIZONTAL_BREAKPOINTS = [(0, "-cramped"), (70, "-narrow"), (120, "-wide")]
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.plot, self.bars = Plot(), LongList(can_focus=False)
+        self._legend, self._bar_titles, self._formulas = Words(id="legend"), Words(), Words(id="formulas")
+        self.framed: tuple[View, Window] | None = None  # A window of the user's, which goes when the view does.
+        self.tint: Colouring | None = None  # Colours that stand in for the groups', on this screen only.
+        self.moving: Projection | None = None  # A frame of a tour.
+        self.cursor = np.array([0.5, 0.5])  # As shares of the window.
+        self.corners: list[Floats] = []
         self.drawn: tuple[Drawn, Scatter] | None = None
-        self.is_moving = False  # Frames come from the sample alone.
-        desk.workers.cancel("grid")
+        self._order: tuple[object, list[int]] = (None, [])
+        self._named: tuple[object, Partitioning | None] = (None, None)
+        self._pressed_at: Floats | None = None
+
+    def compose_body(self) -> ComposeResult:
+        yield Horizontal(self.plot, Vertical(self._legend, self._bar_titles, self.bars, id="side"))
+        yield self._formulas
+
+    def on_mount(self) -> None:
+        self.cursor = self._middle()
+
+    @property
+    def view(self) -> View:
+        return self.moving or self.snapshot.focused.view
+
+    @property
+    def scatter(self) -> Scatter:
+        groups = self.snapshot.focused.colouring
+        colouring = Colouring(groups, self.snapshot.state.setup.highlight) if groups else None
+        window = self.framed[1] if self.framed and self.framed[0] is self.view else None
+        return Scatter(
+            self.view, self.tint or colouring, window, numbered=True, marked=colouring if self.tint else None
+        )
 
     @property
     def window(self) -> Window:
-        return self.scatter.window or self.scatter.projection.window(self.snapshot.table.sample)
+        return self.scatter.window or self.view.window(self.snapshot.table.sample)
 
     @property
     def point(self) -> Floats:
@@ -46,97 +77,186 @@ class Viewer(Page):
         return self.window.points(self.cursor)
 
     @property
-    def plot_size(self) -> tuple[int, int]:
-        return self.width - GUTTER - self._bars_width, self.height - 4
+    def _margins(self) -> tuple[int, int]:
+        """A map's coordinates mean nothing, so it has no rulers."""
+        return (GUTTER, RULER_LINES) if isinstance(self.view, Projection) else (0, 0)
 
     @property
-    def weights(self) -> Floats | None:
-        """Of the distance whose clusters are shown."""
-        rule = self.scatter.colouring and self.scatter.colouring.partitioning.rule
-        return self.scatter.projection.space.carry(rule.weights, rule.space, 2) if isinstance(rule, Centres) else None
+    def _picture_size(self) -> tuple[int, int]:
+        return max(self.plot.size.width - self._margins[0], 1), max(self.plot.size.height - self._margins[1], 1)
 
     @property
-    def _bars_width(self) -> int:
-        return 0 if self.width < 70 else (27 if self.width < 120 else 44) + 4 * (self.weights is not None)
+    def order(self) -> list[int]:
+        """The places of the features, heaviest first when the screen first saw them, so that steering moves none."""
+        view, weights = self.view, self._weights()
+        if self._order[0] is not view.space:
+            weights = (view.loadings**2).sum(axis=0) if weights is None and isinstance(view, Projection) else weights
+            self._order = (view.space, np.argsort(-np.asarray(weights), kind="stable").tolist())
+        return self._order[1]
 
-    def by_weight(self) -> list[int]:
-        weights = (self.scatter.projection.loadings**2).sum(axis=0) if self.weights is None else self.weights
-        return np.argsort(-weights, kind="stable").tolist()
+    def _weights(self) -> Floats | None:
+        """Of the map's distance, or of the one whose clusters are shown."""
+        view, clusters = self.view, self.snapshot.focused.clusters
+        if clusters:
+            return view.space.carry(clusters.weights, clusters.space, 2)
+        return None if isinstance(view, Projection) else view.distance.weights / view.distance.weights.sum()
 
-    def update(self) -> None:
-        table, scatter, size, inks = self.snapshot.table, self.scatter, self.plot_size, self.desk.inks
-        tables = table.stages[: 1 if self.is_moving else None]
+    # Showing
+
+    def update_body(self) -> None:
+        panel, scatter, size, inks = self.snapshot.focused, self.scatter, self._picture_size, self.inks
+        tables = panel.table.stages[: 1 if self.moving else None]
 
         def stages() -> Iterator[tuple[Drawn, Scatter]]:
             return ((render(stage, [scatter], *size, inks)[0], scatter) for stage in tables)
 
-        self.desk.workers.look("view", (self, tables, scatter, size, inks), stages, self.deliver)
+        self.job("view", (tables, scatter, size, inks), stages, self.receive)
+        self.job("names", panel.colouring, lambda: [(panel.colouring, panel.partitioning)], self._receive_names)
+        self._show_picture()
+        self._show_legend()
+        self._show_bars()
+        view = self.view
+        lines = [f"{n} = {axes.title(view, a, _TERMS)}" for a, n in enumerate("xy")] if view.kind == "plane" else []
+        self._formulas.display = bool(lines)
+        self._formulas.show(Text("\n".join(map(printable, lines))))
 
-    def deliver(self, drawn: tuple[Drawn, Scatter]) -> None:
+    def receive(self, drawn: tuple[Drawn, Scatter]) -> None:
         self.drawn = drawn
 
-    def status(self) -> str:
-        drawn = self.drawn and self.drawn[0]
-        lost = f" · {drawn.off_view:,} off view" if drawn and drawn.off_view else ""
-        return f"{self.heading} · {self.rows_behind(drawn.rows if drawn else None)}{lost}"
+    def _receive_names(self, named: tuple[object, Partitioning]) -> None:
+        self._named = named
 
-    def legend(self, width: int) -> Line:
-        colouring = self.scatter.colouring
-        return line_of(colouring.legend(self.desk.inks, width, self.scatter.numbered)) if colouring else []
+    def _show_picture(self) -> None:
+        if not self.drawn or self.drawn[0].picture.glyphs.shape != self._picture_size[::-1]:
+            return
+        (drawn, scatter), picture = self.drawn, self.drawn[0].picture.copy()
+        self._annotate(picture, drawn.window)
+        is_plane = isinstance(scatter.view, Projection)
+        self.plot.show(with_rulers(picture, scatter.view, drawn.window, self.inks) if is_plane else picture.lines())
 
-    def body(self) -> list[Line]:
-        if not self.drawn or self.drawn[0].picture.glyphs.shape != self.plot_size[::-1]:
-            return []
-        drawn, projection = self.drawn[0], self.drawn[1].projection
-        picture = drawn.picture.copy()
-        self.annotate(picture, drawn.window)
-        plot = with_rulers(picture, projection, drawn.window, self.desk.inks)
-        if self._bars_width:
-            bars = variable_bars(
-                projection, self.order, self.selected, self.weights, self._bars_width, len(plot), self.desk.inks
+    def _annotate(self, picture: Picture, window: Window) -> None:
+        groups = self.snapshot.focused.colouring
+        for gate in groups.rule.gates if groups and isinstance(groups.rule, Gates) else ():
+            if gate.view is self.view:
+                trace(picture, window, gate.corners, "·", BOLD)
+        if self.corners:
+            trace(picture, window, outline(np.array(self.with_cursor())), "•", BEST)
+        if not self.moving:
+            picture.put(*picture.cell_at(self.cursor), "+", REVERSED)
+
+    def _show_legend(self) -> None:
+        groups, (source, named) = self.snapshot.focused.colouring, self._named
+        colouring = self.tint or (groups and Colouring(named if named and source is groups else groups))
+        names, lines = colouring.partitioning.names if colouring else (), []
+        most = max(self.plot.size.height * 3 // 5, 2)
+        shown = names if len(names) <= most else names[: most - 1]
+        short = shorten(shown, max(self.bars.size.width - 5, 1))
+        for place, name in enumerate(shown if colouring else ()):
+            mark = "●" if self.tint else f"● {colouring.partitioning.number(name):>2}"
+            lines.append(Text.assemble((mark, colouring.style(place, self.inks)), f" {short[name]}"))
+        lines += [Text(f"  and {len(names) - len(shown):,} more")] if shown != names else []
+        self._legend.display = bool(lines)
+        self._legend.show(Text("\n").join(lines))
+
+    def _show_bars(self) -> None:
+        view, order, weights, width = self.view, self.order, self._weights(), self.bars.size.width - 1
+
+        def lines_of(part: slice) -> list[Text]:
+            places = order[part]
+            names = [self.feature_name(place) for place in places]
+            loadings = view.loadings[:, places] if isinstance(view, Projection) else None
+            titles, lines, room = variable_bars(
+                names, loadings, None if weights is None else weights[places], width, self.inks
             )
-            plot = beside(plot, bars)
-        return plot + [line_of(f"{name} = {axes.title(projection, axis, 12)}") for axis, name in enumerate("xy")]
+            self._bar_titles.show(titles)
+            self.bars.marked = (0, room)
+            return lines
 
-    def annotate(self, picture: Picture, window: Window) -> None:
-        picture.put(*picture.cell_at(self.cursor), "+", REVERSED)
+        self.bars.show((view, id(order), self.snapshot.focused.clusters, width, self.inks), len(order), lines_of)
 
-    def shares_at(self, x: int, y: int) -> Floats | None:
-        """Where a cell of the body is in the window, if it is in the plot."""
-        width, height = self.plot_size
-        shares = np.array([(x - GUTTER + 0.5) / width, 1 - (y + 0.5) / height])
-        return shares if ((shares > 0) & (shares < 1)).all() else None
+    def feature_name(self, place: int) -> str:
+        feature = self.view.space.features[place]
+        if feature.level is None:
+            return feature.column
+        return f"{feature.column} = {feature.level if isinstance(feature.level, str) else f'{feature.level:g}'}"
 
-    @key(*_STRIDES, shown="arrows")
-    def move(self, name: str) -> None:
-        """Move the cursor, faster with Shift. At an edge it pans"""
-        direction = np.multiply(ARROWS[name.rpartition("+")[2]], (1, -1))
-        moved, half_cell = self.cursor + direction * _STRIDES[name] / self.plot_size, 0.5 / np.array(self.plot_size)
-        inside = np.clip(moved, half_cell, 1 - half_cell)
+    # The cursor
+
+    def with_cursor(self) -> list[Floats]:
+        repeated = self.corners and np.array_equal(self.corners[-1], self.point)
+        return self.corners if repeated else [*self.corners, self.point]
+
+    def action_move(self, across: int, up: int) -> None:
+        size, step = np.array(self._picture_size), np.array([across, up])
+        inside = np.clip(self.cursor + step / size, 0.5 / size, 1 - 0.5 / size)
         if np.allclose(inside, self.cursor):
-            self._frame(self.window.points(0.5 + _PAN * direction), 1)
+            self._frame(self.window.points(0.5 + _PAN * np.sign(step)), 1)
         self.cursor = inside
+        self.update()
 
-    @key("+", "=", "-", shown="+ -")
-    def zoom(self, name: str) -> None:
-        """Zoom in or out around the cursor"""
-        self._frame(self.point, _ZOOM if name == "-" else 1 / _ZOOM)
+    def action_zoom(self, inwards: bool) -> None:
+        self._frame(self.point, 1 / _ZOOM if inwards else _ZOOM)
         self.cursor = np.array([0.5, 0.5])
+        self.update()
 
-    @key("0")
-    def show_all(self) -> None:
-        """Show the whole view again"""
-        self.scatter = replace(self.scatter, window=None)
+    def action_show_all(self) -> None:
+        self.framed = None
         self.cursor = self._middle()
+        self.update()
+
+    def action_mark(self) -> None:
+        self.corners = self.with_cursor()
+        self.update()
+
+    def close_gate(self) -> None:
+        view, corners, self.corners = self.view, np.array(self.with_cursor()), []
+        told = "Gated. Draw more, or Tab to see what is different about it; u undoes"
+        self.change(lambda run: run.gate(view, corners), lambda _: self.tell(told))
 
     def _middle(self) -> Floats:
         """Of the rows, which is where zooming in is most likely to show something."""
         if self.scatter.window:
             return np.array([0.5, 0.5])
-        median = np.median(self.scatter.projection.coordinates(self.snapshot.table.sample), axis=0)
+        median = np.median(self.view.coordinates(self.snapshot.table.sample), axis=0)
         return np.clip(self.window.shares(median), 0.02, 0.98)
 
     def _frame(self, centre: Floats, factor: float) -> None:
         size = self.window.size * factor
         if (size > 1e-5 * np.maximum(abs(centre), 1e-3)).all() and (size < 1e16).all():  # What float32 can tell apart.
-            self.scatter = replace(self.scatter, window=self.window.around(centre, factor))
+            self.framed = (self.view, self.window.around(centre, factor))
+
+    # The mouse
+
+    def _shares_at(self, event: events.MouseEvent) -> Floats | None:
+        """Where the pointer is in the window, if it is in the picture."""
+        x, y = event.screen_offset - self.plot.region.offset - Offset(self._margins[0], 0)
+        shares = np.array([(x + 0.5) / self._picture_size[0], 1 - (y + 0.5) / self._picture_size[1]])
+        return shares if ((shares > 0) & (shares < 1)).all() else None
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        self._pressed_at = None if self.is_asking else self._shares_at(event)
+
+    def on_mouse_up(self, event: events.MouseUp) -> None:
+        pressed_at, self._pressed_at, shares = self._pressed_at, None, self._shares_at(event)
+        if pressed_at is not None and shares is not None:
+            self.cursor = shares
+            if (shares != pressed_at).all():
+                self.corners = [self.window.points(pressed_at)]
+                self.close_gate()
+            else:
+                self.action_mark()
+
+    def on_click(self, event: events.Click) -> None:
+        if event.chain == 2 and len(self.corners) > 1 and self._shares_at(event) is not None:
+            self.close_gate()
+
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        self._zoom_at(event, inwards=True)
+
+    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        self._zoom_at(event, inwards=False)
+
+    def _zoom_at(self, event: events.MouseEvent, inwards: bool) -> None:
+        if (shares := self._shares_at(event)) is not None:
+            self.cursor = shares
+            self.action_zoom(inwards)

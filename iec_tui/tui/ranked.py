@@ -1,0 +1,52 @@
+"""Ranking the groups of a panel, for the screen that explains them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from iec_tui.compare.outcomes import outcome_of
+from iec_tui.compare.ranking import rank
+from iec_tui.exploration.snapshot import Panel
+from iec_tui.exploration.state import Setup
+from iec_tui.partitions.partitioning import Partitioning
+from iec_tui.plot.inks import Inks
+from iec_tui.plot.scatter import Colouring
+from iec_tui.results.description import Description
+from iec_tui.tui.widgets.group_lines import Entry, entries_of
+
+
+@dataclass(frozen=True, eq=False)
+class Ranked:
+    """A partitioning, with every group ranked against the rest."""
+
+    source: Partitioning  # As the exploration holds it, with no suggested names.
+    description: Description
+    entries: list[Entry]
+    with_unassigned: Partitioning | None  # If any rows are in no group. They are then the last entry.
+
+    @property
+    def partitioning(self) -> Partitioning:
+        return self.description.rankings.comparison.partitioning
+
+
+def ranked_stages(panel: Panel, setup: Setup, earlier: Ranked | None, inks: Inks) -> Iterator[Ranked]:
+    """On the sample and then on every row. What was counted `earlier` serves again if only names have changed."""
+    partitioning, stages = panel.partitioning, panel.table.stages
+    colours = {name: Colouring(partitioning).style(place, inks) for place, name in enumerate(partitioning.names)}
+    known = earlier.description.rankings if earlier and _divide_alike(earlier.partitioning, partitioning) else None
+    for stage in stages[stages.index(known.table) :] if known and known.table in stages else stages:
+        rankings = known.renamed(partitioning) if known and known.table is stage else rank(stage, partitioning)
+        outcome = outcome_of(rankings, setup.outcome) if setup.outcome else None
+        entries = entries_of(partitioning, dict(zip(partitioning.names, rankings.sizes.tolist())), colours)
+        whole = partitioning.with_unassigned() if rankings.unassigned else None
+        if whole:
+            name = next(name for name in whole.names if name not in partitioning.names)
+            entries.append(Entry(name, whole.number(name), rankings.unassigned, "", inks.grey, True, ""))
+        description = Description(rankings, rankings.names, outcome, setup.high)
+        yield Ranked(panel.given or panel.groups, description, entries, whole)
+
+
+def _divide_alike(one: Partitioning, other: Partitioning) -> bool:
+    groups = np.arange(one.rule.n_groups, dtype=np.int16)
+    return one.rule is other.rule and np.array_equal(one.merged(groups), other.merged(groups))

@@ -1,0 +1,301 @@
+"""The groups of the focused panel: their tree, where each one lies, and what makes it different."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Container, Vertical
+
+from iec_tui.compare.differences import Difference
+from iec_tui.compare.ranking import Ranking, Rankings, rank
+from iec_tui.display import counted, printable
+from iec_tui.errors import IecError
+from iec_tui.exploration.snapshot import Panel
+from iec_tui.plot.charts import chart_of
+from iec_tui.plot.inks import BOLD, DIM
+from iec_tui.plot.scatter import Colouring, Drawn, Scatter, render
+from iec_tui.plot.tables import details, heading, ranking_rows, timeline
+from iec_tui.results.description import Description, unranked_lines
+from iec_tui.results.findings import nothing_to_divide
+from iec_tui.tui.drawing import stages_for
+from iec_tui.tui.ranked import Ranked, ranked_stages
+from iec_tui.tui.screens.chart import ChartScreen
+from iec_tui.tui.screens.group_actions import GroupActions
+from iec_tui.tui.session import Session
+from iec_tui.tui.widgets.group_lines import Entry, group_lines
+from iec_tui.tui.widgets.long_list import LongList
+from iec_tui.tui.widgets.overview import Cells, OverviewTable
+from iec_tui.tui.widgets.plot import Plot
+from iec_tui.tui.widgets.words import Words
+
+_WIDE = 120  # Columns from which the groups stand beside the ranking rather than below it.
+_LEAST_CHART = 10  # Lines.
+_WELL_SAMPLED = 200  # Rows of a group in the sample, with which the sample shows where it lies.
+
+
+class GroupsScreen(GroupActions):
+    ABOUT = (
+        "The selected group is lit in the view, and its variables are ranked by how much they set it apart. D runs "
+        "from 0, where a variable is distributed alike on both sides, to 1, where they do not overlap. Each strip "
+        "spans the variable's range: coloured bars are this group, and grey the other side. Dim rows differ no more "
+        "than chance would make them. Groups found in the data always differ, so they get no p-value.\n\n"
+        'In the tree, a name in italics is only a suggestion, and "apart" says how clearly a group stands apart from '
+        "its closest relative. A slice is a cut where the data shows no gap. Enter on a group names it, "
+        "and on a variable charts it."
+    )
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (_WIDE, "-wide")]
+    AUTO_FOCUS = "#groups"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._heading, self._titles = Words(id="heading"), Words()
+        self._variables, self._about = LongList("ranking"), Words(id="about", classes="paragraph")
+        self._group_titles, self._groups = Words(), LongList("groups")
+        self._plot, self._chart, self._overview = Plot(id="view"), Plot(id="chart"), OverviewTable()
+        self._drawn: Drawn | None = None
+        self._special: Description | None = None  # Of a pair, or of the unassigned rows.
+        self._facts: tuple[object, list[tuple[str, str]]] = (None, [])
+        self._listed: object = None
+        self._marked = 0  # The group that the cursors were last put on.
+        self._listed_number = 0  # The group whose variables are listed.
+
+    def compose_body(self) -> ComposeResult:
+        yield Vertical(self._heading, self._titles, self._variables, self._about, self._chart, id="story")
+        yield Container(Vertical(self._group_titles, self._groups, id="tree"), self._plot, id="places")
+        yield self._overview
+
+    @property
+    def _description(self) -> Description | None:
+        """The one that holds the ranking to show, if it is ready."""
+        if not self.ranked or len(self.ranked.entries) < 2:
+            return None
+        wanted = (self.partition.partitioning, self._pair)
+        for description in filter(None, (self.ranked.description, self._special)):
+            comparison = description.rankings.comparison
+            if (comparison.partitioning, comparison.pair) == wanted and self.entry.name in description.rankings.names:
+                return description if len(description.rankings.names) > 1 else None
+        return None
+
+    @property
+    def _pair(self) -> tuple[str, str] | None:
+        return (self.entry.name, self.against) if self.against else None
+
+    @property
+    def ranking(self) -> Ranking | None:
+        description = self._description
+        return description.ranking(self.entry.name) if description else None
+
+    @property
+    def _difference(self) -> Difference | None:
+        ranking = self.ranking
+        return ranking.differences[self._variables.cursor] if ranking and self._variables.count else None
+
+    # Showing
+
+    def update_body(self) -> None:
+        panel, setup, inks = self.snapshot.focused, self.snapshot.state.setup, self.inks
+        source, ranking = panel.given or panel.groups, partial(ranked_stages, panel, setup, self.ranked, inks)
+        wanted = (panel.table, source, setup.outcome, setup.high, inks)
+        self.job("rankings", wanted, ranking, self._receive, holds_keys=True)
+        if not self.ranked or self.ranked.source is not source:
+            return
+        if self.ranked.entries:
+            self._show_groups(self.ranked)
+            self._request_special(self.ranked)
+            self._request_view(panel)
+        self._show_ranking()
+        if self.has_class("-overview"):
+            stages = partial(self._overview.stages, self.ranked.description, self.ranked.entries, self.size.width, inks)
+            self.job("overview", (self.ranked, self.size.width), stages, self._receive_overview, holds_keys=True)
+
+    def _receive_overview(self, cells: Cells) -> None:
+        self._overview.show(cells)
+        self._overview.select(self.entry.name)
+
+    def _receive(self, ranked: Ranked) -> None:
+        numbers, highlight = [entry.number for entry in ranked.entries], self.snapshot.state.setup.highlight
+        if self.ranked is None and highlight in ranked.partitioning.names:
+            self.selected = ranked.partitioning.number(highlight)
+        elif numbers and self.selected not in numbers:
+            self.selected = numbers[min(self._groups.cursor, len(numbers) - 1)]
+        self.ranked = ranked
+
+    def _show_groups(self, ranked: Ranked) -> None:
+        entries, outcome, width = ranked.entries, ranked.description.outcome, self._groups.size.width - 1
+        if (key := (ranked, width)) != self._listed:
+            self._listed, names = key, ranked.description.rankings.names
+            cells = outcome and (outcome.title, [outcome.words(e.name) if e.name in names else "" for e in entries])
+            titles, lines, self._groups.marked = group_lines(entries, cells, width, self.inks)
+            self._group_titles.show(titles)
+            self._groups.show(key, len(lines), lines.__getitem__, entries.index(self.entry))
+        if self._marked != self.entry.number:
+            self._marked = self.entry.number
+            self._groups.put_cursor(entries.index(self.entry))
+            self._overview.select(self.entry.name)
+
+    def _request_special(self, ranked: Ranked) -> None:
+        partitioning, pair, table = self.partition.partitioning, self._pair, self.snapshot.table
+        if pair or partitioning is not ranked.partitioning:
+            names, high = [self.entry.name], self.snapshot.state.setup.high
+
+            def stages() -> Iterator[Description]:
+                return (Description(rank(stage, partitioning, pair), names, high=high) for stage in table.stages)
+
+            self.job("special", (table, partitioning, pair, high), stages, partial(setattr, self, "_special"), True)
+
+    def _request_view(self, panel: Panel) -> None:
+        partition, table, size, inks = self.partition, panel.table, self._plot.size, self.inks
+        scatter = Scatter(panel.view, Colouring(partition.partitioning, partition.name), numbered=True)
+        is_rare = (
+            self.ranked and self.entry.size * len(table.sample) < _WELL_SAMPLED * self._rankings.table.rows_counted
+        )
+        tables = stages_for(table, panel.view)[: None if is_rare else 1]
+
+        def deliver(drawn: Drawn) -> None:
+            self._drawn = drawn
+            self._plot.show(drawn.picture.lines())
+
+        if size.area:
+            stages = lambda: (render(stage, [scatter], *size, inks)[0] for stage in tables)  # noqa: E731
+            self.job("view", (tables, scatter, size, inks), stages, deliver)
+
+    @property
+    def _rankings(self) -> Rankings:
+        assert self.ranked
+        return self.ranked.description.rankings
+
+    def _show_ranking(self) -> None:
+        description, ranking = self._description, self.ranking
+        if description is None or ranking is None:
+            is_single = self.ranked is not None and len(self.ranked.entries) < 2
+            for words in (self._heading, self._titles):
+                words.show("")
+            self._variables.show(None, 0, lambda _: [])
+            self._about.show(self._why_nothing() if is_single else "")
+            self._chart.show([])
+            return
+        entry, width, key = self.entry, self._variables.size.width - 1, (description, self.entry.name)
+        only = " · just what is high" if description.high else ""
+        self._heading.show(Text.assemble(("● ", entry.colour), (printable(heading(ranking)), BOLD), only))
+
+        def lines_of(part: slice) -> list[Text]:
+            titles, rows = ranking_rows(ranking, ranking.differences[part], max(width, 40), self.inks, entry.colour)
+            self._titles.show(titles)
+            self._variables.marked = (0, titles.plain.index(" D "))
+            return rows
+
+        is_same_group, self._listed_number = self._listed_number == entry.number, entry.number
+        self._variables.show((*key, width), len(ranking.differences), lines_of, None if is_same_group else 0)
+        self.job("about", key, lambda: [(key, description.about(entry.name))], partial(setattr, self, "_facts"))
+        self._about.show(self._about_text(ranking, entry, self._facts[1] if self._facts[0] == key else []))
+        self._request_chart(description.rankings, entry)
+
+    def _about_text(self, ranking: Ranking, entry: Entry, facts: Sequence[tuple[str, str]]) -> Text:
+        lines = [Text.assemble((f"{label}: ", BOLD), printable(words)) for label, words in facts]
+        if self.size.width < _WIDE:  # The tree has the rest.
+            lines = [line for line, (label, _) in zip(lines, facts) if label not in ("Apart", "Outcome")]
+            return Text("  ").join(lines)
+        if when := timeline(ranking, self._about.size.width - len("Time: "), self.inks, entry.colour):
+            lines.append(Text.assemble(("Time: ", BOLD), when))
+        return Text("\n").join([*lines, *(Text(printable(line), DIM) for line in unranked_lines(ranking))])
+
+    def _request_chart(self, rankings: Rankings, entry: Entry) -> None:
+        difference, size, inks = self._difference, self._chart.size, self.inks
+        if difference is None or difference.is_embedding or size.height < _LEAST_CHART:
+            self.session.cancel((self, "chart"))
+            self._chart.show([])
+            return
+        sampled = replace(rankings, table=rankings.table.stages[0])
+        stages = lambda: [chart_of(sampled, entry.name, difference, size, inks, entry.colour)]  # noqa: E731
+        self.job("chart", (rankings, difference, size, inks), stages, self._chart.show)
+
+    def _why_nothing(self) -> str:
+        assert self.ranked
+        slicing = "+ cuts them into slices all the same, and " if self.ranked.partitioning.tree else ""
+        return f"{nothing_to_divide(self._rankings)}. {slicing}p divides them another way."
+
+    def status(self) -> str:
+        if not self.ranked:
+            return "Ranking…"
+        partitioning, rankings = self.ranked.partitioning, (self._description or self.ranked.description).rankings
+        count = counted(len(self._rankings.names), "group")
+        what = self.snapshot.focused.title if len(self._rankings.names) == len(partitioning.names) else count
+        parts = [f"{partitioning.title}: {what}", *(f"inside {p.name}" for p in self.snapshot.state.drilled[-1:])]
+        return " · ".join([*parts, self.rows_behind(rankings.table.rows_counted)])
+
+    def note(self) -> str:
+        if self.has_class("-overview"):
+            return self._overview.KEY
+        if (difference := self._difference) and self.focused is self._variables:
+            return (
+                f"{self._variables.cursor + 1} of {self._variables.count:,}. {difference.name}: {details(difference)}"
+            )
+        if self.ranked and self.ranked.partitioning.are_slices:
+            return "Some of these are slices: cuts where the data shows no gap"
+        if self.ranked and self.ranked.partitioning.is_fitted and len(self.ranked.entries) > 1:
+            return "These groups were found in the same variables: D describes them, but is no test"
+        return "→ moves among the variables, and Enter charts one" if difference else ""
+
+    # Moving about
+
+    def on_long_list_moved(self, event: LongList.Moved) -> None:
+        if event.list is self._groups and self.ranked and self._groups.cursor < len(self.ranked.entries):
+            self.selected = self.ranked.entries[self._groups.cursor].number
+        self.update()
+
+    async def on_long_list_chosen(self, event: LongList.Chosen) -> None:
+        await self.app.run_action("name" if event.list is self._groups else "chart", self)
+
+    def on_descendant_focus(self) -> None:
+        self.update()
+
+    def on_overview_table_moved(self, event: OverviewTable.Moved) -> None:
+        self._select(event.name)
+
+    def on_data_table_cell_selected(self) -> None:
+        self.action_overview()
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self._plot and self._drawn and self.ranked:
+            partitioning = self.partition.partitioning
+            if (place := self._drawn.nearest_group(event.screen_offset - self._plot.region.offset)) is not None:
+                self._select(partitioning.names[min(place, len(partitioning.names) - 1)])
+
+    def _select(self, name: str) -> None:
+        self.selected = next((e.number for e in (self.ranked.entries if self.ranked else ()) if e.name == name), None)
+        self.update()
+
+    def action_focus_list(self, name: str) -> None:
+        if not self.has_class("-overview"):
+            self.set_focus(self.query_one(f"#{name}"))
+
+    def action_overview(self) -> None:
+        if not self.has_class("-overview") and len(self._rankings.names if self.ranked else ()) < 2:
+            raise IecError("There are no groups to compare", "Press + for more, or p to divide the rows")
+        self.toggle_class("-overview")
+        self.set_focus(self._overview if self.has_class("-overview") else self._groups)
+        self.update()
+
+    def action_back(self) -> None:
+        self.action_overview() if self.has_class("-overview") else super().action_back()
+
+    def action_find(self) -> None:
+        names = [difference.name for difference in self.ranking.differences] if self.ranking else []
+
+        def find(name: str) -> None:
+            self.remove_class("-overview")
+            self._variables.move_to(names.index(name))
+            self.set_focus(self._variables)
+
+        self.pick("Find", names, find)
+
+    def action_chart(self) -> None:
+        if (description := self._description) and (ranking := self.ranking) and self._difference:
+            place = self._variables.cursor
+            self.open(ChartScreen(self.session, description.rankings, ranking, place, self.entry.colour))
+
+    def exported_names(self) -> list[str]:
+        return self._rankings.names if self.has_class("-overview") else super().exported_names()
