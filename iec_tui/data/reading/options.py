@@ -30,6 +30,7 @@ class Reading:
     table: str | None = None  # Of a database, or the array or dataset of a file that holds several.
     query: str | None = None  # SQL whose result is the table.
     keep_totals: bool = False  # Keep the rows that sum up the others.
+    keep_empty: bool = False  # Keep empty and unreadable rows as gaps, so that output lines up with input.
 
     @property
     def date_orders(self) -> tuple[DateOrder, ...]:

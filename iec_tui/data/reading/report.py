@@ -24,6 +24,11 @@ class ColumnReport:
     padded_width: int  # 5 for whole numbers written as 00501, 1 for +49, and 0 for plain ones.
     styles: tuple[NumberStyle, ...]  # How its numbers are written in each input.
     embedding: str = ""  # The embedding that it is one dimension of.
+    # How it is written, for SQL that is to run on the file itself.
+    respelt: tuple[tuple[str, str], ...] = ()  # Cells that differ from their level, each with that level.
+    gap_cells: tuple[str, ...] = ()  # Some of the cells that became gaps, other than empty ones.
+    is_literal: bool = True  # A plain cast of a cell gives its value, or else `styles` say why not.
+    is_zoned: bool = False  # Times with an offset or a zone.
     role: Role = ""
     path: tuple[str, ...] = ()  # ("pos", "lat") for the field of a struct that is called pos.lat.
 
