@@ -63,7 +63,7 @@ def bred(state: State, bench: Workbench, show: Show) -> Generation:
         return fresh(state, bench, show)
     parents = history.generations[source]
     earlier = [old for old in history.generations[:source] if any(old.fitness)]
-    kept = {place: replace(parents.members[place], origin="kept") for place in elite_places(parents.fitness)}
+    kept = {place: _kept(parents.members[place]) for place in elite_places(parents.fitness)}
     if len(kept) == POPULATION:
         raise IecError("All nine are rated 10 and would be kept, which leaves no room for a child", "Rate some lower")
     lineage = [*earlier[-_REMEMBERED:], parents]
@@ -91,6 +91,10 @@ def joined_by(state: State, member: Member) -> tuple[Generation, int]:
 
 def with_focused(state: State, member: Member) -> Generation:
     return replace(state.history.current, members=_with(state.history.current.members, state.focus, member))
+
+
+def _kept(member: Member) -> Member:
+    return member if member.shows_outliers else replace(member, origin="kept")
 
 
 def _with(members: tuple[Member, ...], place: int, member: Member) -> tuple[Member, ...]:

@@ -100,12 +100,13 @@ class PlanesAndMaps:
         early(settled)
         others = _best_first(self.bench, [*(plane for plane in planes if plane not in settled), *_members(make_maps())])
         maps = [member for member in others if isinstance(member.rule, Map)]
-        maps = [*filter(self._has_groups, maps)][:MOST_FIRST_MAPS] or maps[:1]
-        shown = [member for member in others if member in maps or member in planes][: POPULATION - len(settled)]
-        for needed in (best, maps[0]):
-            if needed not in shown:
-                shown[-1 if shown[-1] is not best else -2] = needed
-        return [*shown, *settled]
+        # Where no column goes with any other, a map of one cloud can show nothing that a plane does not.
+        fallback = maps[:1] if self.bench.maps.starts.dependence.is_linked.any() else []
+        maps = [*filter(self._has_groups, maps)][:MOST_FIRST_MAPS] or fallback
+        needed, optional = [best, *maps[:1]], [member for member in others if member in (*maps, *planes)]
+        room = POPULATION - len(settled) - len(needed)
+        shown = [*needed, *[member for member in optional if member not in needed][:room]]
+        return [*sorted(shown, key=others.index), *settled]
 
     def _has_groups(self, member: Member) -> bool:
         return self.bench.finder.grouping_of(member.view).n_groups > 1

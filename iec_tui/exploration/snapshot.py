@@ -15,6 +15,7 @@ from iec_tui.exploration.workbench import Workbench
 from iec_tui.partitions.centres import Centres
 from iec_tui.partitions.cutting import cut_of, nested
 from iec_tui.partitions.making import by_column, with_all_levels
+from iec_tui.partitions.oddness import Oddness
 from iec_tui.partitions.partitioning import Partition, Partitioning
 from iec_tui.partitions.regions import Regions
 from iec_tui.partitions.rules import Levels
@@ -33,7 +34,7 @@ class Panel:
     whole: Table
     drilled: tuple[Partition, ...] = ()
     given: Partitioning | None = None  # Its clusters, or the chosen groups or the label: shown in place of its own.
-    recut: Partitioning | None = None  # Its own tree, if the user has cut that otherwise.
+    recut: Partitioning | None = None  # In place of its tree's usual cut: the user's, or the odd rows that it shows.
 
     def __repr__(self) -> str:
         return f"<Panel {self.kind}, {self.title}, rated {self.rating}: {', '.join(list(self.heaviest)[:3])}>"
@@ -69,6 +70,8 @@ class Panel:
     @property
     def title(self) -> str:
         shown = self.given or self.groups
+        if isinstance(shown.rule, Oddness):
+            return "odd rows"
         if len(shown.names) == 1 and not self.given:
             return "one cloud"
         return counted(len(shown.names), "slice" if _only_slices(shown) else "group")
@@ -84,7 +87,8 @@ class Panel:
 
     def cut(self, groups: int) -> Partitioning:
         """The view's own tree, cut into that many."""
-        return cut_of(self.groups.title, self.groups.rule, groups)
+        own = self.groups if self.groups.tree else self.bench.groups_of(self.view)
+        return cut_of(own.title, own.rule, groups)
 
     def coordinates(self) -> Floats:
         """(rows, 2), for the whole table in file order."""
@@ -133,7 +137,8 @@ class Snapshot:
     def panel_of(self, member: Member, rating: int = 0) -> Panel:
         rest = (member.origin, rating, self.bench, self.whole, self.state.drilled)
         if not isinstance(member.rule, Centres):
-            return Panel(member.rule, None, *rest, self.colouring, self._as_cut(member.rule))
+            odd = self.bench.odd_rows if member.shows_outliers and not self.colouring else None
+            return Panel(member.rule, None, *rest, self.colouring, self._as_cut(member.rule) or odd)
         assert self.state.scope.shared
         return Panel(self.state.scope.shared, member.rule, *rest, self._as_named(member.rule) or member.clusters)
 

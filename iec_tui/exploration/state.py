@@ -11,6 +11,7 @@ from iec_tui.partitions.making import by_centres
 from iec_tui.partitions.partitioning import Partition, Partitioning
 from iec_tui.partitions.regions import Regions
 from iec_tui.projection import Window
+from iec_tui.search.discovery import OUTLIERS
 from iec_tui.view import View
 
 Mode = Literal["projections", "clusters"]
@@ -27,6 +28,10 @@ class Member:
     def view(self) -> View:
         assert not isinstance(self.rule, Centres), "clusters are shown on the view that their scope shares"
         return self.rule
+
+    @property
+    def shows_outliers(self) -> bool:
+        return self.origin == OUTLIERS
 
     @cached_property
     def clusters(self) -> Partitioning | None:

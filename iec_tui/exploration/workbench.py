@@ -14,6 +14,8 @@ from iec_tui.maps.distance import References
 from iec_tui.partitions.cutting import cut_of, is_placeholder
 from iec_tui.partitions.judging import GroupFinder
 from iec_tui.partitions.kmeans import tame
+from iec_tui.partitions.odd_rows import by_oddness
+from iec_tui.partitions.oddness import Oddness
 from iec_tui.partitions.partitioning import Partitioning
 from iec_tui.partitions.slicing import regions_of
 from iec_tui.projection import Projection, unit_rows
@@ -76,6 +78,13 @@ class Workbench:
     def with_suggestions(self) -> Callable[[Partitioning], Partitioning]:
         """The same groups, with suggested names in place of numbers."""
         return lru_cache(_REMEMBERED_VIEWS)(self._with_suggestions)
+
+    @cached_property
+    def odd_rows(self) -> Partitioning | None:
+        """As far as the sample tells, if there are any."""
+        with serial_blas():
+            odd = by_oddness(self.table.stages[0])
+        return odd if isinstance(odd.rule, Oddness) and odd.rule.found else None
 
     @cached_property
     def axes_like(self) -> Callable[[View], Floats]:
