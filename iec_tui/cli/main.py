@@ -7,10 +7,11 @@ import os
 import pkgutil
 import signal
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from iec_tui.cli.arguments import parse
+from iec_tui.cli import precompile
+from iec_tui.cli.arguments import EXPLORE, parse
 from iec_tui.cli.output import Stderr, write
 from iec_tui.compute.watch import watching
 from iec_tui.errors import IecError
@@ -23,16 +24,17 @@ def main() -> NoReturn:
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is signal.SIG_DFL:  # As an exception, so that half-written files are removed.
             signal.signal(number, lambda received, _: sys.exit(128 + received))
-    code = run(sys.argv[1:], _imported_quickly)
+    code = run(sys.argv[1:], owns_process=True)
     gc.freeze()  # Spares Python a search for garbage as it exits.
     sys.exit(code)
 
 
-def run(words: Sequence[str], imported: Callable[[str], Any] = pkgutil.resolve_name) -> int:
-    watch = Stderr()
+def run(words: Sequence[str], owns_process: bool = False) -> int:
+    """The exit code. Only a command that `owns_process` compiles ahead, or tunes the collector."""
+    watch = Stderr(precompile.start if owns_process else None)
     try:
         with watching(watch):
-            return _run(words, imported)
+            return _run(words, owns_process)
     except IecError as error:
         watch.note(f"iec-tui: {error}")
     except MemoryError:
@@ -47,9 +49,12 @@ def run(words: Sequence[str], imported: Callable[[str], Any] = pkgutil.resolve_n
     return 1
 
 
-def _run(words: Sequence[str], imported: Callable[[str], Any]) -> int:
+def _run(words: Sequence[str], owns_process: bool) -> int:
     try:
         command, options = parse(words)
+        if owns_process and command is EXPLORE:
+            precompile.start()
+        imported = _imported_quickly if owns_process else pkgutil.resolve_name
         return imported(f"{__package__}.{command.function}")(options) or 0
     finally:
         write("")  # Whatever was printed must have arrived too.

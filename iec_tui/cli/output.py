@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, TextIO
 
 from iec_tui.compute.watch import COMPILING, TimeLeft, Watch, current_watch
@@ -20,7 +20,8 @@ _ERASE = "\r\x1b[K"
 
 
 class Stderr(Watch):
-    def __init__(self) -> None:
+    def __init__(self, on_compiling: Callable[[], None] | None = None) -> None:
+        self._on_compiling = on_compiling
         self._is_terminal, self._time_left = sys.stderr.isatty(), TimeLeft()
         self._next_bar, self._has_bar, self._said_compiling = time.monotonic() + _FIRST_BAR_SECONDS, False, False
 
@@ -39,6 +40,8 @@ class Stderr(Watch):
         _remark(printable(message) + "\n")
 
     def compiling(self) -> None:
+        if self._on_compiling:
+            self._on_compiling()
         if self._is_terminal and not self._said_compiling:
             self._said_compiling = True
             self.note(COMPILING)
