@@ -56,7 +56,9 @@ def load(
         raise unknown("option", name, inspect.signature(reading_of).parameters)
     inputs = (demo_input(demo),) if demo else inputs_of(source)
     table = read_table(origin_of(inputs, reading_of(kinds=kinds, **reading), threads, scheduler, cache))
-    return table.choosing(choices_of(LABELS[demo] if demo and label is None else label, columns, exclude, kinds))
+    if demo and label is None and not reading.get("query"):
+        label = LABELS[demo]
+    return table.choosing(choices_of(label, columns, exclude, kinds))
 
 
 def partition(

@@ -31,7 +31,7 @@ def choices_in(options: Namespace) -> Choices:
 
 
 def default_label(options: Namespace) -> str | None:
-    return LABELS.get(options.demo)
+    return None if options.query else LABELS.get(options.demo)
 
 
 def notes_on(table: Table) -> list[str]:

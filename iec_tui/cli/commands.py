@@ -1,22 +1,26 @@
 """The commands that work on a table's groups: explore, describe, export and apply."""
 
 import os
+import shlex
 import sys
 from argparse import Namespace
 from dataclasses import replace
 
 from iec_tui.cli.asking import choices_in, default_label, notes_on, origin_in
 from iec_tui.cli.output import say, show, show_json, write
-from iec_tui.data.reading.options import Reading
 from iec_tui.data.table import Table
-from iec_tui.display import printable
+from iec_tui.data.variables import Choices
+from iec_tui.display import counted, printable
 from iec_tui.errors import IecError
+from iec_tui.exploration.commands import flags_for
 from iec_tui.exploration.division import Division, divide
 from iec_tui.exploration.opening import Request
 from iec_tui.exploration.resuming import check_same_data, latest
 from iec_tui.exploration.saving import Saved
 from iec_tui.exploration.snapshot import Snapshot
 from iec_tui.files import user_path
+from iec_tui.partitions.oddness import Oddness
+from iec_tui.partitions.partitioning import Partitioning
 from iec_tui.results import export as exporting
 from iec_tui.results.description import description_of, unranked_lines
 from iec_tui.results.output import check_target
@@ -79,11 +83,23 @@ def export(options: Namespace) -> None:
     divided = divide(table, division, snapshot, place=place, views=request.views or "both", is_pictured=is_pictured)
     outcome, high = divided.emphasis(options.outcome, options.high)
     subject = exporting.Subject(divided, divided.group(options.partition), outcome, high)
-    say([exporting.export(subject, path, options.force)])
+    say([exporting.export(subject, path, options.force), *_found(divided.partitioning)])
 
 
 def apply(options: Namespace) -> None:
     say([exporting.apply(user_path(options.model), origin_in(options), user_path(options.output), options.force)])
+
+
+def _found(partitioning: Partitioning) -> list[str]:
+    """Nobody has seen groups that were found unattended, so say what they are."""
+    if not partitioning.is_fitted:
+        return []
+    if isinstance(partitioning.rule, Oddness):
+        return [f"Found {counted(partitioning.rule.found, 'odd row')}"]
+    if len(partitioning.names) == 1:
+        return ["There is nothing to divide, so all the rows are one group"]
+    slices = ["Some of these are slices, cut past the evidence for separate groups"] if partitioning.are_slices else []
+    return [f"The groups: {'; '.join(partitioning.names)}", *slices]
 
 
 def _request(options: Namespace) -> Request:
@@ -103,8 +119,8 @@ def _saved(request: Request, division: Division, options: Namespace) -> Saved | 
         if not division.is_direct or options.resume is not None:
             raise
         return None
-    if saved and saved.reading != Reading():
-        notes.append("Reading the table as its saved exploration did")
+    if saved and (flags := flags_for(saved.reading, Choices())):
+        notes.append(f"Reading the table as its saved exploration did, with {shlex.join(flags)}")
     say(notes)
     return saved
 

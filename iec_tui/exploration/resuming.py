@@ -48,7 +48,7 @@ def to_continue(
             notes.append(f"Exploration {path.stem} is open elsewhere, so this goes on in a copy")
             return saved
         else:
-            flags = listed(flags_for(saved.reading, replace(saved.state.setup.choices, label=None)), 2)
+            flags = listed(flags_for(saved.reading, replace(saved.state.setup.choices, label=None), saved.forms), 2)
             with_flags = f", with its {flags}" if flags else ""
             notes.append(f"Resumed exploration {path.stem}{with_flags}; --new starts another")
             return load_saved(path)  # As it is now that nobody else can write it.

@@ -125,7 +125,7 @@ def _scatter_of(subject: Subject, model: Model) -> Scatter | None:
 def _view_of(subject: Subject) -> View | None:
     """With no panel it is the principal plane, which needs no search, if there is enough to draw one."""
     if subject.scatter:
-        return subject.scatter.projection
+        return subject.scatter.view
     if subject.divided.panel:
         return subject.divided.panel.view
     try:
@@ -170,5 +170,5 @@ def apply(model_path: Path, origin: Origin, path: Path, overwrite: bool = False)
 
 def _table_for(model: Model, origin: Origin) -> Table:
     """With no row left out, so that the output lines up with the input."""
-    reading = replace(model.reading(origin.reading, column_names(origin)), keep_totals=True)
+    reading = replace(model.reading(origin.reading, column_names(origin)), keep_totals=True, keep_empty=True)
     return read_table(replace(origin, reading=reading, cache=False))

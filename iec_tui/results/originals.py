@@ -55,7 +55,9 @@ class Originals:
         """One type for each column. A typed one keeps its own, and text becomes numbers if it was read as such."""
         firsts = [first_batch(source) for source in self._sources if source.typed]
         schemas = list(dict.fromkeys(first.cells.schema for first in firsts if first))
-        as_text = {name for source in self._sources if not source.typed for name in source.names}
+        untyped = [source for source in self._sources if not source.typed]
+        schemas += [pa.schema(source.types) for source in untyped if source.types]
+        as_text = {name for source in untyped for name in source.names if name not in source.types}
         types = {}
         for name in self.names:
             kinds = [schema.field(name).type for schema in schemas if schema.get_field_index(name) >= 0]
@@ -76,7 +78,8 @@ class Originals:
         batch = work().cells
         given = dict(zip(batch.schema.names, batch.columns))
         if not self._sources[place].typed:
-            given = {name: _plainly(column, self._style(name, place)) for name, column in given.items()}
+            texts = [name for name, column in given.items() if column.type == pa.string()]
+            given |= {name: _plainly(given[name], self._style(name, place)) for name in texts}
         given |= {name: pa.repeat(level, len(batch)) for name, level in self._constants[place].items()}
         return {name: given[name] if name in given else pa.nulls(len(batch)) for name in self.names}
 

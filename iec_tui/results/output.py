@@ -16,30 +16,28 @@ class Exists(IecError):
 
 
 @contextmanager
-def output(
-    path: Path, table: Table, overwrite: bool, mode: int = 0o666, also_from: Sequence[Path] = ()
-) -> Iterator[BinaryIO]:
+def output(path: Path, table: Table, overwrite: bool, mode: int = 0o666) -> Iterator[BinaryIO]:
     """A file for a result of `table`, which appears whole, and only if the table's inputs are still as read.
 
     It is no more open than `mode`, the umask, the file that it replaces, or any that it is made from.
     """
     if table.is_preview:
         raise IecError("The table is still being read", "Export when that is done")
-    check_target(path, table.origin, overwrite, also_from)
+    check_target(path, table.origin, overwrite)
     _check_unchanged(table)
     with _explained(path):
-        target, sources = path.resolve(), [*_paths(table.origin), *also_from]
-        mode &= mode_within([source.resolve() for source in sources], target)
+        target = path.resolve()
+        mode &= mode_within(_paths(table.origin), target)
         with atomically(target, mode & target.stat().st_mode if target.exists() else mode) as file:
             yield file
             _check_unchanged(table)
             check_target(path, table.origin, overwrite)  # It may have appeared meanwhile.
 
 
-def check_target(path: Path, origin: Origin, overwrite: bool, also_from: Sequence[Path] = ()) -> None:
+def check_target(path: Path, origin: Origin, overwrite: bool, others_read: Sequence[Path] = ()) -> None:
     """Refuse a place that may not be written. It is quick, so that a command can ask before it reads anything."""
     with _explained(path):
-        target, inputs = Path(os.path.realpath(path)), [*_paths(origin), *also_from]
+        target, inputs = Path(os.path.realpath(path)), [*_paths(origin), *others_read]
         if any(given in target.parents for given in inputs):
             raise IecError(f"{path} would become part of the folder that is read", "Choose a place outside it")
         if not target.parent.is_dir():
