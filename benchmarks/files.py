@@ -1,18 +1,16 @@
-"""Reading a CSV beside VisiData, and exporting beside duckdb."""
+"""Whole commands on files: reading a CSV beside VisiData, and describing and exporting beside DuckDB."""
 
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-import duckdb
 import pyarrow as pa
 import pyarrow.csv
 
-import iec_tui
-from benchmarks.programs import batches, command, parquet_file, private_memory
-from benchmarks.timing import once, span, table
+from benchmarks.programs import SCREEN, batches, command, duckdb_command, parquet_file, precompile, private_memory
+from benchmarks.timing import shape, sized, span, table
+from iec_tui.data import cache
 from tests.terminal import Terminal
 
 ROWS = 1_000_000
@@ -21,11 +19,10 @@ ROWS = 1_000_000
 def reading(folder):
     source = f"{folder}/table.csv"
     pyarrow.csv.write_csv(pa.concat_tables(batches(ROWS, 16)).drop_columns("group"), source)
-    for _ in range(2):  # The first run may have to compile.
-        with Terminal(source, "--new", "--no-cache", size=(160, 48)) as user, private_memory(user.process) as peak:
-            ours = user.expect(f"Generation 0 · {ROWS:,} rows").last_output - user.started
+    with Terminal(source, "--no-cache", size=SCREEN) as user, private_memory(user.process) as peak:
+        ours = user.expect(f"Generation 0 · {ROWS:,} rows").last_output - user.started
     visidata = [sys.executable, "-m", "visidata", "--nothing"]
-    with Terminal(source, program=visidata, size=(160, 48)) as user, private_memory(user.process) as theirs_peak:
+    with Terminal(source, program=visidata, size=SCREEN) as user, private_memory(user.process) as theirs_peak:
         user.expect(f"{ROWS} rows").type("%!l%.").expect("loaded 1000000 points")
         user.expect(lambda: sum(map(bool, user.dots)) > 20 and "%" not in user.screen.display[-1])
         theirs = time.perf_counter() - user.started
@@ -38,31 +35,52 @@ def reading(folder):
     )
 
 
+def best_of_turns(*works):
+    """The least seconds of each, run in turn so that they meet the same machine."""
+    return map(min, zip(*([work()[0] for work in works] for _ in range(2))))
+
+
+def describing(folder):
+    rows = sized(30_000_000, 10_000_000)
+    source = parquet_file(f"{folder}/table.parquet", rows, 16)
+
+    def for_the_first_time():
+        cache.clear()
+        return command("describe", source, "--label", "group")
+
+    means = f"CREATE TABLE means AS SELECT \"group\", avg(COLUMNS('v\\d+')) FROM '{source}' GROUP BY ALL"
+    ours, theirs = best_of_turns(for_the_first_time, lambda: duckdb_command(means))
+    job, ratio = f"the first `describe` of {shape(rows, 16)} Parquet", f"**{ours / theirs:.1f}x** as long"
+    yield job, span(ours), f"DuckDB's GROUP BY {span(theirs)}", ratio, "at most 6x"
+    size, values = cache.entries()[0].size, rows * (16 * 4 + 1)
+    yield (
+        "its cache",
+        f"{size / 1e6:.0f} MB",
+        f"the values {values / 1e6:.0f} MB",
+        f"**{size / values:.2f}x**",
+        "at most 1.1x",
+    )
+    cache.clear()
+
+
 def exporting(folder):
-    source, target = parquet_file(f"{folder}/table.parquet", 10_000_000, 16), Path(folder, "out.parquet")
-    run = iec_tui.Exploration(iec_tui.load(source, label="group"))
-    iec_tui.save(run)
-    copy = f"SET enable_progress_bar = false; COPY (FROM '{source}') TO '{target}'"
-    script = [sys.executable, "-c", f"import duckdb; duckdb.sql({copy!r})"]
-
-    def timed(work):
-        target.unlink(missing_ok=True)
-        return once(work)[0]
-
-    for job, *works in (
-        ("from Python", lambda: iec_tui.export(run, target), lambda: duckdb.sql(copy)),
-        (
-            "as a command",
-            lambda: command("export", source, "-o", target),
-            lambda: subprocess.run(script, check=True, capture_output=True),
-        ),
-    ):
-        ours, theirs = map(min, zip(*([*map(timed, works)] for _ in range(4))))
-        ratio = f"**{ours / theirs:.1f}x** as long"
-        yield f"10M x 16 exported to Parquet, {job}", span(ours), f"duckdb's copy {span(theirs)}", ratio, "at most 2x"
-    command("cache", "--clear")
+    rows = sized(10_000_000, 3_000_000)
+    source, target = parquet_file(f"{folder}/table.parquet", rows, 16), Path(folder, "out.parquet")
+    command("info", source)
+    ours, theirs = best_of_turns(
+        lambda: command("export", source, "--label", "group", "-o", target, "--force"),
+        lambda: duckdb_command(f"COPY (FROM '{source}') TO '{target}'"),
+    )
+    cache.clear()
+    job = f"{shape(rows, 16)}, once cached, exported to Parquet"
+    return job, span(ours), f"DuckDB's copy {span(theirs)}", f"**{ours / theirs:.1f}x** as long", "at most 2x"
 
 
 def main():
+    precompile()
     with tempfile.TemporaryDirectory() as folder:
-        table("Files", ["job", "iec-tui", "peer", "ratio", "goal"], [reading(folder), *exporting(folder)])
+        table(
+            "Files",
+            ["job", "iec-tui", "peer", "ratio", "goal"],
+            [reading(folder), *describing(folder), exporting(folder)],
+        )

@@ -1,9 +1,12 @@
 """Made-up files, and whole runs of a program with their time and memory."""
 
+import shutil
 import subprocess
+import sys
 import threading
 import time
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -12,15 +15,18 @@ import pyarrow.parquet
 
 from tests.terminal import PROGRAM
 
+SCREEN = (160, 48)
 
-def batches(rows, columns, gaps=0.0, levels=5):
-    """Five groups in the first few variables, and a label."""
-    rng = np.random.default_rng(rows + columns)
-    centres, step = rng.normal(0, 3, (levels, columns)) * (np.arange(columns) < 6), 2**24 // columns
+
+def batches(rows, columns, gaps=0.0, levels=5, only=None):
+    """Groups in the first few variables, and a label. They come mixed, unless `only` one is asked for."""
+    centres = np.random.default_rng(columns).normal(0, 3, (levels, columns)) * (np.arange(columns) < 6)
+    rng, step = np.random.default_rng([rows, only or 0]), 2**24 // columns
     names = pa.array([f"group {level}" for level in range(levels)])
     for start in range(0, rows, step):
-        groups = rng.integers(levels, size=min(step, rows - start))
-        values = rng.standard_normal((columns, len(groups)), np.float32) + centres.T.astype(np.float32)[:, groups]
+        size = min(step, rows - start)
+        groups = rng.integers(levels, size=size) if only is None else np.full(size, only)
+        values = rng.standard_normal((columns, size), np.float32) + centres.T.astype(np.float32)[:, groups]
         if gaps:
             values[rng.random(values.shape) < gaps] = np.nan
         yield pa.table({f"v{place}": column for place, column in enumerate(values)} | {"group": names.take(groups)})
@@ -33,6 +39,17 @@ def parquet_file(path, rows, columns, **options):
         writer.write_table(first)
         for more in tables:
             writer.write_table(more)
+    return Path(path)
+
+
+def sorted_folder(path, rows, columns, levels=5):
+    """Parts of up to two million rows, in order of their group. A group's parts are copies, which are quick to make."""
+    Path(path).mkdir()
+    copies = -(-rows // (levels * 2_000_000))
+    for level in range(levels):
+        first = parquet_file(f"{path}/part-{level}-0000.parquet", rows // (levels * copies), columns, only=level)
+        for copy in range(1, copies):
+            shutil.copy(first, f"{path}/part-{level}-{copy:04}.parquet")
     return Path(path)
 
 
@@ -54,14 +71,35 @@ def private_memory(process):
         done.set()
 
 
-def command(*words):
-    """The seconds that `iec-tui` takes, and its peak private memory in MB."""
+def command(*words, program=PROGRAM):
+    """The seconds that a program takes, and its peak private memory in MB."""
     start = time.perf_counter()
-    process = subprocess.Popen([*PROGRAM, *map(str, words)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    process = subprocess.Popen([*program, *map(str, words)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
     with private_memory(process) as peak:
         errors = process.communicate()[1]
     assert not process.returncode, errors.decode()
     return time.perf_counter() - start, peak[0]
+
+
+def duckdb_command(sql):
+    return command("-c", f"import duckdb; duckdb.sql({sql!r})", program=[sys.executable])
+
+
+@cache
+def precompile():
+    command("-m", "iec_tui.cli.precompile", program=[sys.executable])
+
+
+def nine_drawn(terminal):
+    """The seconds from the program's start until every panel has dots."""
+
+    def are_drawn():
+        lines = terminal.dots
+        height, width = len(lines) // 3, terminal.screen.columns // 3
+        ninths = (lines[down * height : (down + 1) * height] for down in range(3))
+        return all(any(line[x * width : (x + 1) * width].strip() for line in some) for some in ninths for x in range(3))
+
+    return terminal.expect(are_drawn).last_output - terminal.started
 
 
 def settle(terminal, quiet=0.7):

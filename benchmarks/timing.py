@@ -2,6 +2,16 @@
 
 import time
 
+is_quick = False
+
+
+def sized(full, quick):
+    return quick if is_quick else full
+
+
+def shape(rows, columns):
+    return f"{rows // 10**6}M x {columns:,}" if rows >= 10**6 else f"{rows:,} x {columns:,}"
+
 
 def best_time(work, repeats=5):
     """The least of several timings, after one run to warm up, and the result."""

@@ -145,10 +145,6 @@ class Chunk:
                 self._pinned.setdefault(name, ((values.ctypes.data, values.itemsize), values))  # Threads may race.
         return np.array([self._pinned[name][0] for name in names], np.int64).reshape(-1, 2)
 
-    @property
-    def strings(self) -> dict[str, pa.Array]:
-        return {name: self.text(name) for name, column in self.columns.items() if column.form == "string"}
-
     def _cells(self, name: str) -> Numbers | Strings:
         column = self.column(name)
         cells = self.block.cells(column.index)

@@ -80,5 +80,5 @@ def test_a_screen_opened_on_the_preview_gains_the_levels_that_come_late(large, r
     preview, whole = preview_and_whole(packed(frame))
     user = app(preview, label="group").press("p").answer("quantiles").answer("a")
     assert "Quantiles need every row" in user.words()
-    user.press(key).desk.workers.change(lambda run: run.adopt(whole))
+    user.press("escape", key).change(lambda run: run.adopt(whole))
     assert "late" in user.wait().words() and "unassigned" not in user.words()

@@ -103,7 +103,10 @@ def ingest(
         raise IecError(f"Cannot read {inputs[0].name}: it has names but no rows", "Check that it was saved in full")
     for found in findings:
         found.tallies.update({name: found.tallies[name] for name in columns})  # Even those of a sparse matrix.
-    return Ingested(columns, blocks, report_on(inputs, sources, plans, findings))
+    report = report_on(inputs, sources, plans, findings)
+    if file_column:
+        report.columns[file_column] = replace(report.columns[file_column], role="annotation")
+    return Ingested(columns, blocks, report)
 
 
 def _plan(reading: Reading, opened: tuple[Input, Source]) -> Plan:
@@ -194,7 +197,7 @@ def _columns(
         columns[name] = Column(len(forms) + place // MATRIX_WIDTH, "number", place % MATRIX_WIDTH)
     named = [name for name, _ in reading.kinds] + [entry.rpartition("=")[0] for entry in reading.missing]
     for name in named:
-        if name and name not in columns:
+        if name and name not in columns and not reading.query:  # A query may leave out a column that is named.
             raise unknown("column", name, columns)
     return columns
 
