@@ -133,7 +133,10 @@ def _numbers(cells: pa.Array, parser: Parser, tally: Tally) -> Numbers:
 def _strings(cells: pa.Array, parser: Parser | None, tally: Tally) -> Strings:
     """Only the distinct cells are cleaned, and no cell that came as a dictionary code is ever spelled out."""
     coded = cells if pa.types.is_dictionary(cells.type) else as_text(cells).dictionary_encode()
-    entries = parse(coded.dictionary, parser).strings if parser else coded.dictionary
+    entries = coded.dictionary
+    if parser:
+        tally.add(parsed := parse(entries, parser), 0)
+        entries = parsed.strings
     strings = strings_of(coded.indices.cast(pa.int32()).fill_null(-1).to_numpy(), entries)
     tally.readable = len(strings) - int(np.count_nonzero(strings.gaps()))
     tally.levels = set(strings.levels.to_pylist()) if len(strings.levels) <= MAX_LEVELS else None
