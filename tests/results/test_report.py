@@ -28,7 +28,7 @@ def opening(path="report.html"):
 def draw(frame, label, path):
     table = iec_tui.load(written(frame))
     scatter = Scatter.coloured(plane_of_columns(table, *frame.columns[:2]), iec_tui.partition(table, label))
-    with open(path, "wb") as file:
+    with Path(path).open("wb") as file:
         write_figure(table, scatter, path[-3:], file)
 
 
