@@ -17,6 +17,7 @@ from iec_tui.data.table import Table
 from iec_tui.data.variables import Variable
 from iec_tui.errors import IecError
 from iec_tui.partitions.partitioning import Partitioning
+from iec_tui.partitions.periods import Periods
 from iec_tui.partitions.rules import Levels
 
 _MAX_CROSSED_CELLS = 2**21
@@ -166,7 +167,7 @@ def _ranked(table: Table, comparison: Comparison) -> tuple[dict[str, Variable], 
     embeddings: dict[str, list[str]] = {}
     left_out: dict[str, str] = {}
     for name, variable in table.variables.items():
-        if isinstance(rule, Levels) and name == rule.column:
+        if isinstance(rule, Levels | Periods) and name == rule.column:
             left_out[name] = "it makes the groups"
         elif variable.unranked:
             left_out[variable.embedding or name] = variable.unranked

@@ -23,10 +23,10 @@ from iec_tui.errors import IecError
 from iec_tui.partitions.partitioning import Partitioning
 from iec_tui.plot.inks import BOLD, DIM, Inks, depth_of
 from iec_tui.plot.overview import KEY, groups_table
-from iec_tui.plot.scatter import Colouring
 from iec_tui.plot.tables import details, heading, ranking_lines
 from iec_tui.results.findings import clarity_words, nothing_to_divide, odd_rows
 from iec_tui.results.records import Record, csv_of, records_of
+from iec_tui.results.telling_plots import colouring_of
 
 _ODD_ROWS_LISTED = 20
 _NOTEBOOK_VARIABLES = 30
@@ -131,7 +131,7 @@ class Description:
             yield Text(KEY, DIM)
 
     def colours(self, inks: Inks) -> dict[str, Style]:
-        colouring = Colouring(self.partitioning)
+        colouring = colouring_of(self.partitioning)
         return {name: colouring.style(place, inks) for place, name in enumerate(self.partitioning.names)}
 
     def __repr__(self) -> str:

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
-from iec_tui.compare.ranking import rank
 from iec_tui.compute.threads import serial_blas
 from iec_tui.compute.watch import current_watch
 from iec_tui.data.load import column_names, read_table
@@ -16,7 +15,6 @@ from iec_tui.exploration.pointing import principal_view
 from iec_tui.exploration.snapshot import Snapshot
 from iec_tui.exploration.workbench import Workbench
 from iec_tui.partitions.partitioning import INSIDE, Partition, Partitioning
-from iec_tui.partitions.periods import Periods
 from iec_tui.plot.scatter import Scatter
 from iec_tui.results.description import Description, description_of
 from iec_tui.results.model import Model, model_of, read_model
@@ -105,11 +103,11 @@ def _write_report(subject: Subject, whole: Table, model: Model, file: BinaryIO) 
 
 def _write_figure(subject: Subject, model: Model, kind: str, file: BinaryIO) -> None:
     from iec_tui.results.figure import write_figure
-    from iec_tui.results.report import time_plot
+    from iec_tui.results.telling_plots import telling_plot
 
     table, partitioning, scatter = subject.divided.table, subject.divided.partitioning, _scatter_of(subject, model)
-    if isinstance(partitioning.rule, Periods) and not subject.scatter:
-        scatter = time_plot(rank(table, partitioning)) or scatter
+    if not subject.scatter:
+        scatter = telling_plot(table, partitioning) or scatter
     if scatter is None:
         raise IecError("A figure needs two variables that vary", "`iec-tui info` shows how each column was read")
     write_figure(table, scatter, kind[1:], file)

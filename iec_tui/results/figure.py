@@ -80,6 +80,11 @@ def _draw_rows(plot: "Axes", raster: Raster, n_rows: int, is_grouped: bool) -> N
     from matplotlib.colors import to_rgba_array
 
     colours, (height, width) = to_rgba_array(raster.colours), raster.strength.shape
+    for ink in raster.rare:
+        down, across = np.nonzero(raster.layers[ink])
+        plot.scatter(
+            (across + 0.5) / width, 1 - (down + 0.5) / height, 16, raster.colours[ink], linewidths=0, zorder=1.5
+        )
     if n_rows <= _MARKED_ROWS:
         down, across = np.nonzero(raster.strength)
         x, y, size = (across + 0.5) / width, 1 - (down + 0.5) / height, np.clip(9000 / n_rows, 2, 20)

@@ -14,8 +14,8 @@ from iec_tui.compare.texts import Texts
 from iec_tui.display import counted, joined, percent
 from iec_tui.partitions.centres import Centres
 from iec_tui.partitions.gates import Gates
-from iec_tui.partitions.partitioning import Partitioning, parts_of
 from iec_tui.partitions.oddness import Oddness
+from iec_tui.partitions.partitioning import Partitioning, parts_of
 from iec_tui.partitions.periods import Periods
 from iec_tui.partitions.rules import Levels, Ranges
 
@@ -74,7 +74,7 @@ def opening(rankings: Rankings, outcome: Outcome | None, texts: Mapping[str, Tex
     rule = rankings.comparison.partitioning.rule
     rates = _of_outcome(rankings, outcome) if outcome else ""
     if isinstance(rule, Periods):
-        found = [*_of_periods(rankings), rates]
+        found = [*_of_periods(rankings, rule), rates]
     elif isinstance(rule, Oddness):
         found = [*_of_odd_rows(rankings), rates]
     else:
@@ -174,22 +174,29 @@ def _of_outcome(rankings: Rankings, outcome: Outcome) -> str:
     return f"{what} is {outcome.overall} overall, and runs {extremes}{doubt}."
 
 
-def _of_periods(rankings: Rankings) -> list[str]:
+def _of_periods(rankings: Rankings, rule: Periods) -> list[str]:
     partitioning, names = rankings.comparison.partitioning, rankings.names
     times = {1: "once", 2: "twice"}.get(len(names) - 1, f"{len(names) - 1} times")
-    said = [f"The table changed {times}, which divides its {counted(int(rankings.sizes.sum()), 'row')} into periods."]
+    starts = [rule.firsts[partitioning.groups_named(name)[0]] for name in names[1:]]
+    if rule.column is None:
+        places = [f"row {start:,.0f}" for start in starts]
+    else:
+        places = [*map(rankings.table.variables[rule.column].show, starts)]
+    at = "at" if rule.form != "time" else "on"
+    at += f" {rule.column} =" if rule.column and rule.form == "number" else ""
+    said = [f"The table changed {times}" + (f", {at} {joined(places)}." if len(places) <= 2 * _MOST_SAID else ".")]
     if partitioning.are_slices:
         said = [f"The table is cut into {len(names)} periods, which is more than the evidence of change supports."]
     for before, after in list(pairwise(names))[:_MOST_SAID]:
         pair = rankings if len(names) == 2 else rank(rankings.table, partitioning, (after, before))
         without = [d.name for d in pair[after].real if d.variable.kind == "time"]
-        moves = [*map(_move, _telling(pair[after], [*without, *partitioning.rule.variables], _MOST_SAID))]
+        moves = [*map(_move, _telling(pair[after], without, _MOST_SAID))]
         what = joined(moves) or "no one variable moved by more than its drift"
-        said.append(f"From “{before}” to “{after}”, {what}.")
+        said.append(f"Then {what}." if len(names) == 2 else f"From “{before}” to “{after}”, {what}.")
     if len(names) == 2:
         ranking = rankings[names[1]]
         calm = len(ranking.differences) - len(ranking.real)
-        said += [f"{counted(calm, 'variable')} moved no more than drift and chance would explain."] if calm else []
+        said += [f"The other {counted(calm, 'variable')} moved no more than drift explains."] if calm else []
     return said
 
 
@@ -209,5 +216,5 @@ def _move(difference: Difference) -> str:
 
 def _of_odd_rows(rankings: Rankings) -> list[str]:
     found, total = int(rankings.sizes[0]), int(rankings.sizes.sum())
-    said = [f"Of {counted(total, 'row')}, {found:,} {'is' if found == 1 else 'are'} odd: far from any rows like them."]
+    said = [f"Of {counted(total, 'row')}, {found:,} {'is' if found == 1 else 'are'} odd."]
     return said + [f"The worst is row {row:,}: {reason}." for row, reason in odd_rows(rankings, 1)]

@@ -19,7 +19,8 @@ PICTURE = (480, 300)  # In pixels of the raster, which are the units of the draw
 _BARS = 48
 _LEVELS = 3  # In a thumbnail.
 _SHADES = 4
-_LETTER, _LINE, _BADGE = 3.6, 8.5, 11.0  # A name's width for each letter, its height, and the room for a number.
+_SMALLEST_DOT, _LARGEST_DOT = 1.4, 4.0
+_LETTER, _LINE, _BADGE = 4.0, 8.5, 11.0  # A name's width for each letter, its height, and the room for a number.
 
 
 def rendered(template: str, **values: Any) -> str:
@@ -58,15 +59,19 @@ def _levels(difference: Difference) -> tuple[LevelShare, ...] | None:
     return difference.levels if is_few else difference.telling
 
 
-def _dots(raster: Raster) -> list[tuple[str, str, float]]:
-    """An SVG path, a colour and an opacity for each shade of each colour."""
+def _dots(raster: Raster) -> list[tuple[str, str, float, float]]:
+    """An SVG path, a colour, an opacity and a width of dot, for each shade of each colour."""
     shades, found = np.ceil(raster.strength * _SHADES).astype(int), []
+    width = float(np.clip(110 / (raster.layers.sum() + 1) ** 0.5, _SMALLEST_DOT, _LARGEST_DOT).round(1))
     for ink, colour in enumerate(raster.colours):
         for shade in range(1, _SHADES + 1):
-            if len(places := np.argwhere((raster.inks == ink) & (shades == shade))):
-                path = "".join(f"m{x} {y}h0" for y, x in np.diff(places, axis=0, prepend=0).tolist())
-                found.append((path, colour, round(0.35 + 0.45 * shade / _SHADES, 2)))
-    return found
+            if (is_dot := (raster.inks == ink) & (shades == shade)).any():
+                found.append((_path_of(is_dot), colour, round(0.35 + 0.45 * shade / _SHADES, 2), width))
+    return found + [(_path_of(raster.layers[ink]), raster.colours[ink], 1.0, _LARGEST_DOT) for ink in raster.rare]
+
+
+def _path_of(dots: np.ndarray) -> str:
+    return "".join(f"m{x} {y}h0" for y, x in np.diff(np.argwhere(dots), axis=0, prepend=0).tolist())
 
 
 @dataclass(frozen=True)

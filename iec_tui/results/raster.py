@@ -22,6 +22,7 @@ from iec_tui.view import View
 
 _MOST_NAMED = 24  # Groups whose names are written on a picture. Beyond that, only their numbers are.
 _LABEL_WIDTH = 44
+_RARE_SHARE, _RARE_ROWS = 0.005, 500
 _TICKS, _TERMS, _TITLE_WIDTH = 8, 3, 72  # Of an axis.
 _INK_CELLS = 100  # Across and down, for finding empty ground.
 _REACH = 0.3  # Of the width: the furthest that a label moves.
@@ -57,6 +58,12 @@ class Raster:
     off_view: int
     layers: Ints  # The counts of each colour, if the rows are coloured by group.
     marks: list[Mark]
+
+    @property
+    def rare(self) -> list[int]:
+        """The colours that have so few rows that they must be drawn larger, and on top, to be seen."""
+        sizes = self.layers.sum(axis=(1, 2))
+        return np.flatnonzero((sizes > 0) & (sizes <= min(_RARE_SHARE * sizes.sum(), _RARE_ROWS))).tolist()
 
     def axes(self) -> list[Axis]:
         """Across and up. A map has none, since only nearness means anything on it."""

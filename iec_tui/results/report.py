@@ -9,23 +9,21 @@ from rich.cells import cell_len
 
 from iec_tui.compare.differences import Difference, NumberDifference
 from iec_tui.compare.overview import Overview, overview_of
-from iec_tui.compare.ranking import Rankings
 from iec_tui.compare.summaries import MOST_SUMMARISED, Summary
 from iec_tui.compare.texts import Texts
 from iec_tui.compare.timing import time_of, when
 from iec_tui.data.table import Origin, Table
 from iec_tui.data.variables import Choices
 from iec_tui.exploration.commands import command_for, flags_for, input_words
-from iec_tui.exploration.pointing import plane_of_columns
 from iec_tui.exploration.snapshot import Snapshot
 from iec_tui.exploration.state import Bookmark
-from iec_tui.partitions.expressions import ROW
 from iec_tui.plot.inks import Inks, hex_of
 from iec_tui.plot.scatter import Scatter
 from iec_tui.results.description import Description, description_of, unranked_lines
 from iec_tui.results.findings import Periods, clarity_word, odd_rows, opening
 from iec_tui.results.model import Model
 from iec_tui.results.raster import raster_of
+from iec_tui.results.telling_plots import telling_plot
 
 _OVERVIEW_VARIABLES = 20
 _PAGE_LETTERS, _NAME_LETTERS = 126, 34  # About how many fit across the page beside the sizes, and of a group's name.
@@ -69,10 +67,9 @@ def report_of(
     partitioning, explored = model.partitioning, snapshot.table if snapshot else whole
     description = description_of(whole, partitioning, outcome=outcome, high=high)
     rankings, names = description.rankings, description.names[:MOST_SUMMARISED]
-    picture = time_plot(rankings) or (scatter and _recoloured(scatter, description))
+    picture = telling_plot(whole, partitioning) or (scatter and _recoloured(scatter, description))
     bookmarks = snapshot.state.bookmarks if snapshot else ()
     without = [description.outcome.column] if description.outcome else []
-    without += partitioning.rule.variables if isinstance(partitioning.rule, Periods) else []
     return rendered(
         "report.html",
         title=whole.origin.title,
@@ -95,18 +92,6 @@ def report_of(
         applying=_applying(whole.origin),
         exploring=command_for(snapshot, bare_names=True) if snapshot else "",
     )
-
-
-def time_plot(rankings: Rankings) -> Scatter | None:
-    """If the groups are periods: the number that moved most, against time."""
-    partitioning = rankings.comparison.partitioning
-    if not isinstance(partitioning.rule, Periods):
-        return None
-    time = next(iter(partitioning.rule.variables), ROW)
-    real = (d for name in rankings.names for d in rankings[name].real if d.variable.kind == "number")
-    moved = [d for d in real if d.name != time and d.evidence.values_differ and not d.is_embedding]
-    best = max(moved, key=lambda difference: difference.distance, default=None)
-    return Scatter.coloured(plane_of_columns(rankings.table, time, best.name), partitioning) if best else None
 
 
 def _recoloured(scatter: Scatter, description: Description) -> Scatter:

@@ -92,3 +92,23 @@ def test_labels_at_one_spot_cover_neither_each_other_nor_a_number():
     middles = np.array([*(label.badge for label in labels), *(label.name for label in labels)])
     halves = np.vstack([np.tile(badge, (8, 1)), sizes]) / 2
     assert (abs(middles[:, None] - middles) < halves[:, None] + halves).all(axis=2).sum() == len(middles)
+
+
+def test_a_report_of_periods_says_when_and_what_and_plots_that_against_time(rng, cli):
+    days = pd.date_range("2024-01-01", periods=400)
+    flow = np.r_[rng.normal(10, 0.1, 150), rng.normal(20, 0.1, 250)].round()
+    frame = pd.DataFrame({"day": days, "flow": flow + rng.integers(-1, 2, 400), "noise": rng.normal(size=400)})
+    cli("export", written(frame), "--periods", "day", "-o", "report.html")
+    assert opening().startswith("The table changed once, on 2024-05-30. Then flow rose from a median of 10 to 20.")
+    assert {"day", "flow"} <= set(words_of("report.html", "<figure>(.*?)</figure>").split())
+    assert words_of("report.html", "<b>Rule</b>(.*?)</code>").startswith('"flow" > ')
+
+
+def test_odd_rows_are_listed_with_their_reasons(rng, cli):
+    size = rng.lognormal(1.5, 0.3, 3000)
+    frame = pd.DataFrame({name: (size * rng.normal(1, 0.02, 3000)).round(2) for name in "xyz"})
+    frame.loc[size.argmax(), "z"] = 4.0
+    cli("export", written(frame), "--odd", "-o", "report.html")
+    reason = f"{size.argmax() + 1:,}: z is 4, where rows like it have"
+    assert f"The worst is row {reason}" in opening()
+    assert f"row {reason}" in cli("describe", "table.csv", "--odd")[0]
