@@ -179,7 +179,8 @@ class NumberDifference(Difference):
         (ahead, behind), (ahead_at, behind_at) = self.curves.gaps[self.side], self.curves.gaps_at[self.side]
         crosses = min(ahead, behind) > self.distance / 2 and min(self.observed) >= _FEWEST_TO_CROSS
         told = ahead + behind if crosses else self.distance
-        if told < _ONE_CUT_TELLS * sum(stretch.excess for stretch in self.stretches):
+        is_a_spell = crosses and self.variable.kind == "time" and bool(self.stretches)
+        if is_a_spell or told < _ONE_CUT_TELLS * sum(stretch.excess for stretch in self.stretches):
             return "concentrated"
         if crosses:
             return "wider" if ahead_at < behind_at else "narrower"
