@@ -165,7 +165,8 @@ class NumberDifference(Difference):
         """The ends of a stretch, in the file's units."""
         variable, facts, n_bins = self.variable, self.variable.facts, self.curves.histograms.shape[1]
         step = facts.high / n_bins - facts.low / n_bins
-        low, high = facts.low + stretch.first * step, facts.low + (stretch.last + 1) * step
+        shares = (stretch.first / n_bins, (stretch.last + 1) / n_bins)
+        low, high = (facts.low * (1 - share) + facts.high * share for share in shares)
         hair = step / 1e6
         inside = [value for value in facts.values or () if low - hair <= value <= high + hair]
         if inside and len(facts.values or ()) <= _FEW_VALUES:

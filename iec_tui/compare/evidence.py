@@ -42,6 +42,12 @@ class Counts:
         return np.array(each).reshape(-1, len(self.sizes))
 
     @cached_property
+    def _untied(self) -> Floats:
+        """The share of each variable's values that are above its least."""
+        tied = [getattr(c, "at_least", 0) if isinstance(c, Curves) else 0 for c in self.by_name.values()]
+        return 1 - np.array(tied) / np.maximum(self.observed.sum(axis=1), 1)
+
+    @cached_property
     def _not_numbers(self) -> list[tuple[int, Separation | Ints]]:
         return [(place, c) for place, c in enumerate(self.by_name.values()) if not isinstance(c, Curves)]
 
@@ -83,6 +89,9 @@ class Counts:
         has_values = measured.min(axis=0) > 0
         own, others = np.maximum(measured / self.rows_per_observation, 1)
         expected, p = significance.expected_ks(own, others), significance.ks_p_values(distances, own, others)
+        if (is_tied := self._untied < 0.5).any():
+            sharper = significance.mostly_tied_by_chance(*(a[is_tied] for a in (distances, own, others, self._untied)))
+            expected[is_tied], p[is_tied] = np.minimum([expected[is_tied], p[is_tied]], sharper)
         for place, counted in self._not_numbers:
             if isinstance(counted, np.ndarray) and has_values[place]:
                 pair = np.array([counted[side], counted.sum(axis=0) - counted[side]])

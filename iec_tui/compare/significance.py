@@ -43,6 +43,17 @@ def ks_p_values(distances: Floats, own: Floats, others: Floats) -> Floats:
     return p
 
 
+def mostly_tied_by_chance(distances: Floats, own: Floats, others: Floats, untied: Floats) -> tuple[Floats, Floats]:
+    """The mean of D and a bound on its p-value, where only an `untied` share of the rows is above the least value.
+
+    The curves can part only over that share. For a gene that few cells express, K-S itself would be far too strict.
+    The bound is Bernstein's, and both hold for a share of up to a half.
+    """
+    size, variance = own * others / (own + others), untied * (1 - untied)
+    exponent = size * distances**2 / np.maximum(2 * (variance + distances / 3), 1e-300)
+    return np.sqrt(math.pi / 2 * variance / size), np.minimum(2 * np.exp(-exponent), 1)
+
+
 @kernel
 def _exact_ks(gap: int, own: int, others: int) -> float:
     """Of all the orders in which the two sides' values could fall, the share whose curves part by `gap`."""

@@ -184,23 +184,3 @@ def _thumbnails(
     short = shorten(sides, frame.strip)
     title = frame.left + " ".join(_padded(short[side], frame.strip) for side in sides) + frame.right
     return title, [lines[place] for place in range(len(shown))]
-
-
-# TEMPORARY: all below goes with the old screens.
-def remarks(difference: Difference) -> str:
-    return difference.words
-
-
-def top_variables(ranking: Ranking) -> str:
-    return ", ".join(f"{d.name} {d.words}" for d in ranking.real[:3]) or "nothing differs by more than chance would"
-
-
-def ranking_table(ranking: Ranking, shown: Sequence[Difference], width: int, inks: Inks, _: object = None) -> Text:
-    titles, rows = ranking_rows(ranking, shown, width, inks, Style())
-    return Text("\n").join([titles, *rows])
-
-
-def variables_table(data, shown, width, inks, selected=None):  # type: ignore[no-untyped-def]
-    from iec_tui.plot import variables
-
-    return variables.variables_table(data, width, inks)
