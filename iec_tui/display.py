@@ -43,7 +43,7 @@ def number(value: float, spread: float = 0.0) -> str:
         return "" if math.isnan(value) else str(value)
     digits = 4
     if value and 0 < spread < math.inf:
-        digits = min(15, max(digits, math.ceil(math.log10(abs(value)) - math.log10(spread)) + 2))
+        digits = min(16, max(digits, math.ceil(math.log10(abs(value)) - math.log10(spread)) + 2))
     if 1 <= abs(value) < 1e7:
         digits = max(digits, len(str(int(abs(value)))))
     return f"{value + 0.0:.{digits}g}"

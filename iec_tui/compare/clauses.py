@@ -31,7 +31,7 @@ class Clauses:
         styles = set(report.styles)
         # With a decimal comma, an engine takes "1.234" for a fraction before any clause sees it.
         is_doubtful = len(styles) > 1 or any(style.grouped and style.decimal == "," for style in styles)
-        return getattr(report, "is_literal", True) and not is_doubtful
+        return report.is_literal and not is_doubtful
 
     def beyond(self, cut: float, is_above: bool) -> str:
         tests = [f"{self._value} {'>' if is_above else '<='} {self._literal(cut)}"]
@@ -42,7 +42,7 @@ class Clauses:
         return " AND ".join(tests)
 
     def one_of(self, levels: Sequence[Level]) -> str:
-        respelt = [cell for cell, level in getattr(self.variable.report, "respelt", ()) if level in levels]
+        respelt = [cell for cell, level in self.variable.report.respelt if level in levels]
         ordered = sorted(levels, key=(self.variable.levels or ()).index)
         return f"{self._value} {_among([*map(self._literal, [*ordered, *respelt])])}"
 
@@ -60,7 +60,7 @@ class Clauses:
     def _value(self) -> str:
         """The column, with a cast if an engine would take it for text."""
         variable, report = self.variable, self.variable.report
-        name = ".".join(map(sql.identifier, getattr(report, "path", ()) or [variable.name]))
+        name = ".".join(map(sql.identifier, report.path or [variable.name]))
         if variable.form == "string":
             return name
         if (style := next(iter(report.styles), PLAIN)) != PLAIN:
@@ -77,11 +77,11 @@ class Clauses:
 
     @property
     def _gap_cells(self) -> tuple[str, ...]:
-        return getattr(self.variable.report, "gap_cells", ())
+        return self.variable.report.gap_cells
 
     @property
     def _is_zoned(self) -> bool:
-        return getattr(self.variable.report, "is_zoned", False)
+        return self.variable.report.is_zoned
 
     @property
     def _has_nan(self) -> bool:

@@ -173,7 +173,11 @@ class NumberDifference(Difference):
             low, high = inside[0], inside[-1] if stretch.last == n_bins - 1 else _last_below(inside, high - hair)
         else:
             low, high = (_round_near(variable, end, step / 2) for end in (low, high))
-        return " to ".join(dict.fromkeys(variable.show(end) for end in (low, high)))
+        first, last = (variable.show(end) for end in (low, high))
+        if variable.form != "number":
+            first, last = (end.removesuffix(":00") for end in (first, last))
+            last = last.removeprefix(first.partition(" ")[0] + " ") if " " in first else last
+        return first if low == high else f"{first} to {last}"
 
     @cached_property
     def _way(self) -> Direction:
@@ -210,7 +214,7 @@ def _round_near(variable: Variable, value: float, slack: float) -> float:
         rounded = roundest(value - slack, value + slack)
         rounded = round(rounded) if facts.whole else rounded
     else:
-        unit = next((seconds for seconds in (86_400, 3600, 60) if seconds <= 4 * slack), 1)
+        unit = next((seconds for seconds in (86_400, 3600, 60, 1, 1e-3) if seconds <= 4 * slack), 1e-6)
         rounded = round(value / unit) * unit
     return min(max(rounded, facts.low), facts.high)
 

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from iec_tui.compare.differences import FEW_LEVELS, Difference, LevelDifference, LevelShare
 from iec_tui.compare.ranking import Ranking, Rankings
-from iec_tui.display import brief, percent
+from iec_tui.display import brief, percent, shorten
 
 _LEAST_TELLING = 0.1  # A smaller distance earns no column and no colour, however many rows make it certain.
 _ANOTHER_LEVEL = 0.35  # The excess that earns a second level of one category a column too.
+_LEVEL_WIDTH = 28
 
 
 class Cell(NamedTuple):
@@ -73,7 +74,8 @@ def _topics(ranking: Ranking, without: Collection[str]) -> Iterator[Topic]:
         elif isinstance(difference, LevelDifference):
             is_pair = len(difference.names) == 2
             level = (difference.marked or (difference.levels[-1] if is_pair else difference.most_telling)).level
-            yield Topic(name if level.lower() in ("1", "true") else f"{name}: {level}", name, level)
+            short = shorten(difference.names, _LEVEL_WIDTH)[level]
+            yield Topic(name if level.lower() in ("1", "true") else f"{name}: {short}", name, level)
         else:
             yield Topic(name, name)
 

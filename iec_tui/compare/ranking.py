@@ -154,7 +154,7 @@ def rank(table: Table, partitioning: Partitioning, pair: tuple[str, str] | None 
     counts = Counts(
         {name: counted[name] for name in variables},
         sizes,
-        np.array([max(drift.get(part, 1.0) for part in embeddings.get(name, [name])) for name in variables]),
+        np.fmax([max(drift.get(part, 1.0) for part in embeddings.get(name, [name])) for name in variables], 1),
         np.array([not partitioning.is_fitted and name not in made_from for name in variables], bool),
     )
     return Rankings(table, comparison, counts, tuple(variables.values()), left_out)

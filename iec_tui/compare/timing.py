@@ -1,8 +1,20 @@
 """When a group occurs, in a table that has a time."""
 
+from collections.abc import Iterator
+
+import numpy as np
+
 from iec_tui.compare.differences import NumberDifference
-from iec_tui.compare.ranking import Ranking
-from iec_tui.display import percent
+from iec_tui.compare.ranking import Ranking, Rankings
+from iec_tui.compare.stretches import Stretch, stretches_of
+from iec_tui.display import joined, percent
+
+_DAY = 86_400
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_THURSDAY = 3  # The first day of 1970.
+_FEWEST_CYCLES = 3  # Days or weeks that a group must span for its hours or weekdays to mean anything.
+_DATES_WEIGHT = 0.8  # Hours or weekdays that tell nearly as much as dates do are the simpler account.
+_LEAST_EXCESS = 0.1  # Of its share of some stretches over the other rows' share.
 
 
 def time_of(ranking: Ranking) -> NumberDifference | None:
@@ -15,12 +27,39 @@ def time_of(ranking: Ranking) -> NumberDifference | None:
     return min(times, key=lambda difference: difference.variable.form != "time", default=None)
 
 
-def when(ranking: Ranking) -> str:
-    """As in "71% in 2024-03-02 to 2024-04-10, against 5%". Empty if the table has no time."""
-    if (difference := time_of(ranking)) is None:
+def when(rankings: Rankings, name: str) -> str:
+    """As in "92% in 08:00 to 18:00, against 25%": by date, time of day and weekday. Empty with no time."""
+    if (difference := time_of(rankings[name])) is None:
         return ""
-    if not (stretches := difference.stretches):
-        return "throughout"
-    own, others = sum(stretch.share for stretch in stretches), sum(stretch.share_other for stretch in stretches)
-    spans = " and ".join(map(difference.span, stretches))
-    return f"{percent(round(own, 9))} of its rows are in {spans}, against {percent(round(others, 9))} of the others"
+    found, dates = list(_cycles(rankings, name, difference)), difference.stretches
+    if _excess(dates) * _DATES_WEIGHT > max((_excess(stretches) for stretches, _ in found), default=0):
+        found.append((dates, [*map(difference.span, dates)]))
+    found.sort(key=lambda entry: -_excess(entry[0]))
+    said = []
+    for stretches, spans in found:
+        if _excess(stretches) >= max(_LEAST_EXCESS, _excess(found[0][0]) / 2):
+            own, others = sum(part.share for part in stretches), sum(part.share_other for part in stretches)
+            said.append(f"{percent(round(own, 9))} in {joined(spans)}, against {percent(round(others, 9))}")
+    return "; ".join(said) or "throughout"
+
+
+def _excess(stretches: list[Stretch]) -> float:
+    return sum(stretch.excess for stretch in stretches)
+
+
+def _cycles(rankings: Rankings, name: str, difference: NumberDifference) -> Iterator[tuple[list[Stretch], list[str]]]:
+    """The group's hours and weekdays in the sample, where the table runs through enough days or weeks to tell."""
+    variable, sample = difference.variable, rankings.table.sample
+    times, codes = sample[variable.name], rankings.comparison.codes(sample)
+    sides = [
+        times[np.isfinite(times) & (codes >= 0) & ((codes == rankings.side(name)) == own)] for own in (True, False)
+    ]
+    if variable.form != "time" or not all(map(len, sides)):
+        return
+    zone = " UTC" if variable.report.is_zoned else ""
+    if np.ptp(sides[0]) >= _FEWEST_CYCLES * _DAY:
+        hours = stretches_of(*(np.bincount((side % _DAY // 3600).astype(int), minlength=24) for side in sides))
+        yield hours, [f"{part.first:02}:00 to {part.last + 1:02}:00{zone}" for part in hours]
+    if np.ptp(sides[0]) >= _FEWEST_CYCLES * 7 * _DAY:
+        days = stretches_of(*(np.bincount(((side // _DAY + _THURSDAY) % 7).astype(int), minlength=7) for side in sides))
+        yield days, [" to ".join(dict.fromkeys([_WEEKDAYS[part.first], _WEEKDAYS[part.last]])) for part in days]

@@ -80,7 +80,7 @@ class Description:
             ("Outcome", self.outcome.compared(name) if self.outcome else ""),
             ("Words", ", ".join(texts.words) if texts else ""),
             *(("Typical", text) for text in (texts.typical if texts else ())),
-            ("When", when(self.rankings[name])),
+            ("When", when(self.rankings, name)),
             ("Apart", clarity_words(self.partitioning, name)),
             ("Rule", str(summary or "")),
         ]

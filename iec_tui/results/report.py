@@ -39,7 +39,7 @@ class _Group:
     size: int
     share: float
     clarity: str
-    differences: tuple[Difference, ...]  # The best of those beyond chance.
+    differences: Sequence[Difference]  # The best of those beyond chance.
     more: int  # The rest of them.
     is_mirror: bool  # Of two groups, the one whose ranking would only be the other's reversed.
     texts: Texts | None
@@ -120,6 +120,8 @@ def _groups(description: Description, names: Sequence[str]) -> list[_Group]:
         mirror = names[0] if is_periods else max(names, key=lambda name: description.rankings[name].sizes[0])
     for name in names:
         ranking, whole = description.ranking(name), description.rankings[name]
+        time = None if is_periods else time_of(whole)
+        real = [difference for difference in ranking.real if difference is not time]  # That has a line of its own.
         group = _Group(
             name=name,
             number=partitioning.number(name),
@@ -127,12 +129,12 @@ def _groups(description: Description, names: Sequence[str]) -> list[_Group]:
             size=ranking.sizes[0],
             share=ranking.sizes[0] / description.rankings.table.n_rows,
             clarity=clarity_word(partitioning, name),
-            differences=ranking.real[:most],
+            differences=real[:most],
             is_mirror=name == mirror,
-            more=max(len(ranking.real) - most, 0),
+            more=max(len(real) - most, 0),
             texts=description.texts.get(name),
-            when="" if is_periods else when(whole),
-            time=time_of(whole),
+            when=when(description.rankings, name) if time else "",
+            time=time,
             rule=rules.get(name),
         )
         groups.append(group)

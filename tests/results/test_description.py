@@ -90,9 +90,18 @@ def test_high_leaves_out_what_a_group_has_less_of(customers):
 def test_a_group_says_when_it_occurs(customers):
     description = described(customers)
     when = dict(description.about("monthly"))["When"]
-    assert when.startswith("100% of its rows are in 2022-06-") and "2022-09-26" in when
+    assert when.startswith("100% in 2022-06-") and "2022-09-26" in when
     strip = timeline(description.ranking("monthly"), 60, Inks(depth=0), Inks().group(1)).plain
     assert strip.startswith("2020-01-0") and strip.endswith("2022-09-26") and "░" * 30 in strip
+
+
+def test_a_group_says_at_which_hours_and_weekdays_it_occurs():
+    at = pd.date_range("2024-01-01", periods=24 * 70, freq="h")
+    is_open = (at.hour >= 9) & (at.hour < 17) & (at.day_of_week < 5)
+    description = described(pd.DataFrame({"at": at, "plan": np.where(is_open, "open", "shut")}))
+    assert dict(description.about("open"))["When"].startswith("100% in 09:00 to 17:00, against 12%")
+    description = described(pd.DataFrame({"at": at, "plan": np.where(at.day_of_week > 4, "weekend", "week")}))
+    assert dict(description.about("weekend"))["When"] == "100% in Saturday to Sunday, against 0%"
 
 
 @pytest.mark.parametrize("width", [40, 54, 80, 120, 160])
