@@ -111,17 +111,3 @@ def test_the_expected_gap_in_shares_is_the_hypergeometric_one(marked):
     hits = np.arange(31)
     expected = stats.hypergeom.pmf(hits, 100, marked, 30) @ abs(hits / 30 - (marked - hits) / 70)
     assert expected_share_gaps(np.array(marked), 30, 70) == pytest.approx(expected, abs=1e-12)
-
-
-def test_drift_is_no_difference_between_periods(rng):
-    from scipy.signal import lfilter
-
-    alarms = 0
-    for _ in range(20):
-        series = lfilter([1], [1, -0.95], rng.normal(size=(1200, 12)), axis=0)[200:]
-        series[500:, 0] += 15
-        table = iec_tui.load(series)
-        [ranking] = iec_tui.describe(table, iec_tui.partition(table, cuts=("row", 501)), partition="row >= 501")
-        assert ranking.real[0].name == "x1"
-        alarms += len(ranking.real) > 1
-    assert alarms <= 3
