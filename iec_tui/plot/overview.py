@@ -13,7 +13,7 @@ from iec_tui.compare.ranking import Rankings
 from iec_tui.display import printable, shorten, wrapped
 from iec_tui.plot.inks import BOLD, DIM, PLAIN, Inks
 
-KEY = "Medians, or shares of a level. ↑ is higher than in the other groups and ↓ lower; bold is far."
+KEY = "Medians or shares. ↑ is above the other groups and ↓ below; bold is far."
 _FAR = 0.5  # A distance.
 _HIGH, _LOW = {256: "color(166)", 16: "red"}, {256: "color(32)", 16: "blue"}
 _NARROWEST, _WIDEST = 7, 14  # Of a variable's column.

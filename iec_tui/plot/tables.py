@@ -18,7 +18,7 @@ from iec_tui.compare.ranking import Ranking
 from iec_tui.compare.timing import time_of
 from iec_tui.display import number, printable, shorten, wrapped
 from iec_tui.plot.inks import BOLD, DIM, Inks
-from iec_tui.plot.thumbnails import level_bars, strips
+from iec_tui.plot.thumbnails import bars_of, level_bars, strips
 
 Line = list[Segment]
 
@@ -98,19 +98,19 @@ def ranking_lines(
     words = [printable(difference.words) for difference in shown]
     numbers = _number_columns(shown) if width >= _ROOMY else [""] * (len(shown) + 1)
     name_width = max(map(cell_len, ["variable", *names.values()]))
-    room = width - name_width - len(" 0.00 ") - 1 - len(numbers[0])
+    room = width - name_width - len(" 0.00 ") - 2 - len(numbers[0])
     wanted = max(map(cell_len, ["differs", *words]))
     words_width = min(wanted, max(_WIDEST_WORDS, room - _WIDEST_THUMBNAIL), room - int(room * _THUMBNAIL_SHARE))
     thumbnail_width = min(room - words_width, _WIDEST_THUMBNAIL)
     sides = [ranking.partition] if ranking.against is None else [ranking.partition, ranking.against]
     title, thumbnails = _thumbnails(shown, sides, thumbnail_width, inks, colour)
-    titles = f"{_padded('variable', name_width)} D    {_padded('differs', words_width)} {title}{numbers[0]}"
+    titles = f"{_padded('variable', name_width)} D    {_padded('differs', words_width)}  {title}{numbers[0]}"
     rows, indent = [], " " * (name_width + len(" 0.00 "))
     for difference, said, thumbnail, trailing in zip(shown, words, thumbnails, numbers[1:]):
         first, *more = wrapped(said, words_width)
         style = DIM if difference.is_chance else None
         start = (
-            f"{_padded(names[difference.name], name_width)} {difference.distance:.2f} {_padded(first, words_width)} "
+            f"{_padded(names[difference.name], name_width)} {difference.distance:.2f} {_padded(first, words_width)}  "
         )
         lines = [[Segment(start, style), *thumbnail, Segment(trailing, style)]]
         rows.append(lines + [[Segment(indent + line, style)] for line in more])
@@ -170,11 +170,13 @@ def _thumbnails(
     )
     frames = {place: _frame(pair, (left, right), len(sides), width) for place, pair in ends.items()}
     alike = defaultdict(list)  # So that each size of strip is drawn in one go.
+    bars = {place: bars_of(shown[place]) for place in frames}
     for place, frame in frames.items():
-        alike[frame.strip, shown[place].is_embedding].append(place)
-    lines = {place: level_bars(d.levels, width, inks, colour) for place, d in enumerate(shown) if place not in ends}
+        alike[frame.strip, bars[place].shape].append(place)
+    by_level = ((place, d) for place, d in enumerate(shown) if isinstance(d, LevelDifference))
+    lines = {place: level_bars(d, width, inks, colour) for place, d in by_level}
     for (strip, _), places in alike.items():
-        own, others = np.array([shown[place].counts for place in places]).swapaxes(0, 1)
+        own, others = np.array([bars[place] for place in places]).swapaxes(0, 1)
         first = strips(own, others, strip, inks, colour)
         second = strips(others, own, strip, inks, Style()) if len(sides) == 2 else []
         for row, place in enumerate(places):

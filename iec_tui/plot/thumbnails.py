@@ -10,7 +10,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from iec_tui.arrays import Floats, Ints
-from iec_tui.compare.differences import LevelShare
+from iec_tui.compare.differences import Difference, LevelDifference, LevelShare
 from iec_tui.display import shorten
 from iec_tui.plot.inks import Inks
 
@@ -31,6 +31,16 @@ def _overlaps(n_bins: int, width: int) -> Floats:
 def resized(counts: Ints, width: int) -> Floats:
     """The share of the rows in each of `width` equal stretches of the bins, which are the last axis."""
     return counts @ _overlaps(counts.shape[-1], width) / np.maximum(counts.sum(axis=-1, keepdims=True), 1)
+
+
+def bars_of(difference: Difference) -> Ints:
+    """(2, n_bins): each side's histogram. A few whole numbers get a bin each, so that no gaps open between them."""
+    counts, facts = np.array(difference.counts), difference.variable.facts
+    n_bins, extent = counts.shape[1], facts.high - facts.low
+    if difference.is_embedding or not (facts.whole and 0 < extent < n_bins):
+        return counts
+    values = np.round((np.arange(n_bins) + 0.5) / n_bins * extent)
+    return np.add.reduceat(counts, np.searchsorted(values, np.arange(extent + 1)), axis=1)
 
 
 def strips(own: Ints, others: Ints, width: int, inks: Inks, colour: Style) -> list[list[Segment]]:
@@ -54,11 +64,13 @@ def _bars(shares: Floats) -> Ints:
     return ord(_BARS[0]) + np.minimum(heights, len(_BARS) - 1).astype(int)
 
 
-def level_bars(levels: Sequence[LevelShare], width: int, inks: Inks, colour: Style) -> list[Segment]:
+def level_bars(difference: LevelDifference, width: int, inks: Inks, colour: Style) -> list[Segment]:
     """Each level's name, then the group's bar and the other side's. If not all fit, those that differ most do."""
+    levels: Sequence[LevelShare] = difference.levels
     tallest = max((max(level.share, level.share_other) for level in levels), default=1)
     if sum(min(cell_len(level.level), _LEVEL_WIDTH) + 4 for level in levels[:width]) > width + 1:
-        levels = sorted(levels, key=lambda level: (-round(abs(level.excess), 9), -level.share))[: width // 5]
+        by_size = sorted(levels, key=lambda level: -abs(level.excess))
+        levels = list(dict.fromkeys([*difference.telling, *by_size[: width // 5]]))
     names = shorten([level.level for level in levels], max(min(width - 3, _LEVEL_WIDTH), 2))
 
     def bar(share: float) -> str:

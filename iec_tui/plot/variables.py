@@ -21,8 +21,9 @@ _SPACES = Box("    \n" * 8, ascii=True)  # Parts the columns. Padding would too,
 
 
 def listed_variables(data: Data) -> list[Variable]:
-    """In order, with an embedding's first part standing for all of it."""
-    return [data.variables[data.embeddings.get(name, (name,))[0]] for name in data.entries]
+    """In order, with one part of an embedding standing for all of it: one that is drawn, if any is."""
+    entries = ([data.variables[part] for part in data.embeddings.get(name, (name,))] for name in data.entries)
+    return [min(parts, key=lambda part: bool(part.undrawn)) for parts in entries]
 
 
 def variable_title(variable: Variable) -> str:
@@ -80,5 +81,7 @@ def _histogram(data: Data, variable: Variable) -> Ints:
     if variable.kind == "category":
         return -np.sort(-np.unique(values, return_counts=True)[1])[:_BINS]
     values = transformed(values, variable.transform, variable.asinh_scale)
+    if variable.facts.whole and np.ptp(values / 2) < _BINS / 2 and variable.transform == "none":
+        return np.bincount((values - values.min()).astype(int))
     shares = (values / 2 - values.min() / 2) / (values.max() / 2 - values.min() / 2 or 1)
     return np.bincount(np.minimum(shares * _BINS, _BINS - 1).astype(int), minlength=_BINS)

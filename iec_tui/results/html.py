@@ -8,11 +8,10 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from rich.cells import cell_len
 
-from iec_tui.arrays import Ints
 from iec_tui.compare.differences import Difference, LevelDifference, LevelShare
 from iec_tui.display import counted, percent, printable
 from iec_tui.plot.tables import details, ends_of, heading, medians_of
-from iec_tui.plot.thumbnails import resized
+from iec_tui.plot.thumbnails import bars_of, resized
 from iec_tui.results.raster import Mark, Raster, label_texts, labels_for
 
 PICTURE = (480, 300)  # In pixels of the raster, which are the units of the drawing.
@@ -44,9 +43,9 @@ def _environment() -> Environment:
     return environment
 
 
-def _bars(counts: Ints, sign: int) -> str:
-    """An SVG path of a histogram, which rises from the middle line for a `sign` of -1 and hangs from it for 1."""
-    shares = resized(counts, _BARS)
+def _bars(difference: Difference, side: int) -> str:
+    """An SVG path of a histogram. The group's, `side` 0, rises from the middle line, and the others' hangs from it."""
+    shares, sign = resized(bars_of(difference)[side], _BARS), 1 if side else -1
     heights = np.where(shares > 0, 0.8 + 10 * shares / max(shares.max(), 1e-300), 0).tolist()
     return "".join(f"M{3 * place + 1.5} 11v{sign * height:.1f}" for place, height in enumerate(heights) if height)
 
