@@ -1,6 +1,6 @@
 """All the groups against the few variables that tell most about them."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 from typing import NamedTuple
@@ -40,9 +40,12 @@ class Overview:
         return [topic.title for topic in self.topics]
 
 
-def overview_of(rankings: Rankings, most: int, high: bool = False, without: Collection[str] = ()) -> Overview:
-    """Each group in turn adds the best variable that is not there yet and repeats no other, up to `most`."""
-    groups = [rankings[name] for name in rankings.names]
+def overview_of(
+    rankings: Rankings, most: int, high: bool = False, without: Collection[str] = (), names: Sequence[str] = ()
+) -> Overview:
+    """Each group, or each of `names`, in turn adds its best variable that repeats no other, up to `most`."""
+    names = names or rankings.names
+    groups = [rankings[name] for name in names]
     wanted = [islice(_topics(ranking.only_high() if high else ranking, without), 2 * most) for ranking in groups]
     chosen: dict[Topic, int] = {}  # With the place of the group that chose it.
     columns: dict[Topic, tuple[Cell, ...]] = {}
@@ -56,7 +59,7 @@ def overview_of(rankings: Rankings, most: int, high: bool = False, without: Coll
     # Each group's own run down a diagonal, with the levels of one category side by side.
     firsts = {topic.name: (place, turn) for turn, (topic, place) in reversed(list(enumerate(chosen.items())))}
     topics = sorted(chosen, key=lambda topic: firsts[topic.name])
-    cells = {name: [columns[topic][place] for topic in topics] for place, name in enumerate(rankings.names)}
+    cells = {name: [columns[topic][place] for topic in topics] for place, name in enumerate(names)}
     return Overview(topics, cells)
 
 

@@ -125,7 +125,7 @@ class Description:
             yield Text()
         if odd := self._odd_lines():
             yield from (Text("The oddest rows", BOLD), *(Text(printable(line)) for line in odd), Text())
-        elif len(self.names) > 2 or (self.outcome and len(self.names) > 1):
+        elif (2 if self.outcome else 3) <= len(self.names) <= MOST_SUMMARISED:
             # Last, where it stays on the screen however long the rankings are.
             yield groups_table(self.rankings, width, inks, colours, self.outcome, self.high)
             yield Text(KEY, DIM)

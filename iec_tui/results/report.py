@@ -27,6 +27,7 @@ from iec_tui.results.telling_plots import telling_plot
 
 _OVERVIEW_VARIABLES = 20
 _PAGE_LETTERS, _NAME_LETTERS = 126, 34  # About how many fit across the page beside the sizes, and of a group's name.
+_COLUMN_LETTERS = 8  # Of the outcome's column, and of the clarity's.
 _GROUP_VARIABLES, _PAIR_VARIABLES = 6, 12  # In each group's ranking, and in the one ranking of two groups.
 _ODD_ROWS = 50
 
@@ -69,7 +70,6 @@ def report_of(
     rankings, names = description.rankings, description.names[:MOST_SUMMARISED]
     picture = telling_plot(whole, partitioning) or (scatter and _recoloured(scatter, description))
     bookmarks = snapshot.state.bookmarks if snapshot else ()
-    without = [description.outcome.column] if description.outcome else []
     return rendered(
         "report.html",
         title=whole.origin.title,
@@ -80,7 +80,7 @@ def report_of(
         whereabouts=snapshot.whereabouts if snapshot else "",
         groups=_groups(description, names),
         n_groups=len(description.names),
-        overview=_overview(description, without) if names else None,
+        overview=_overview(description, names) if names else None,
         outcome=description.outcome,
         high=high,
         is_fitted=partitioning.is_fitted,
@@ -98,13 +98,14 @@ def _recoloured(scatter: Scatter, description: Description) -> Scatter:
     return Scatter.coloured(scatter.view, description.partitioning if description.names else None, scatter.window)
 
 
-def _overview(description: Description, without: Sequence[str]) -> Overview:
+def _overview(description: Description, names: Sequence[str]) -> Overview:
     """With as many variables as the page has room for."""
-    room = _PAGE_LETTERS - min(max(map(cell_len, description.names)), _NAME_LETTERS)
-    room -= (8 if description.outcome else 0) + (8 if description.partitioning.tree else 0)
+    without = [description.outcome.column] if description.outcome else []
+    room = _PAGE_LETTERS - min(max(map(cell_len, names)), _NAME_LETTERS)
+    room -= _COLUMN_LETTERS * sum(map(bool, (description.outcome, description.partitioning.tree)))
     room -= _PAGE_LETTERS // 2 if description.texts else 0
     for most in range(_OVERVIEW_VARIABLES, 0, -1):
-        overview = overview_of(description.rankings, most, description.high, without)
+        overview = overview_of(description.rankings, most, description.high, without, names)
         columns = zip(overview.titles, zip(*overview.cells.values()))
         pieces = ([*re.split("[-_ ]", title), *(cell.level + cell.text for cell in cells)] for title, cells in columns)
         if sum(max(map(cell_len, column)) + 2 for column in pieces) <= room:
