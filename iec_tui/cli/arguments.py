@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NoReturn
 
+from iec_tui.cli.output import write
 from iec_tui.errors import IecError
 
 DEMOS = ("digits", "paper", "iris", "wine", "penguins")
@@ -15,12 +16,15 @@ class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise IecError(message[0].upper() + message[1:], f"See `{self.prog} --help`")
 
+    def print_help(self, file: object = None) -> None:
+        write(self.format_help())  # argparse would ignore a failure.
+
 
 class _Version(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> NoReturn:
         from importlib.metadata import version
 
-        print(f"iec-tui {version('iec-tui')}")
+        write(f"iec-tui {version('iec-tui')}\n")
         parser.exit()
 
 

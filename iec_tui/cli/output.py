@@ -1,5 +1,6 @@
 """Results to stdout; notes and progress to stderr."""
 
+import io
 import json
 import os
 import shutil
@@ -72,12 +73,12 @@ def show(*renderables: "RenderableType") -> None:
 
     from iec_tui.plot.inks import TO_ASCII
 
-    console = Console(width=width(), highlight=False, markup=False, emoji=False)
-    with console.capture() as captured:
-        for renderable in renderables:
-            console.print(renderable, crop=False)
-    text = "".join(line.rstrip() + "\n" for line in captured.get().split("\n")[:-1])
-    write(text if console.encoding.startswith("utf") else text.translate(TO_ASCII))
+    drawn, is_terminal = io.StringIO(), sys.stdout.isatty() or None
+    console = Console(file=drawn, force_terminal=is_terminal, width=width(), highlight=False, markup=False, emoji=False)
+    for renderable in renderables:
+        console.print(renderable, crop=False)
+    text = "".join(line.rstrip() + "\n" for line in drawn.getvalue().split("\n")[:-1])
+    write(text if sys.stdout.encoding.lower().startswith("utf") else text.translate(TO_ASCII))
 
 
 def show_json(value: Any) -> None:

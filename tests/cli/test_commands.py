@@ -103,7 +103,7 @@ def test_a_pipe_is_read_as_a_file_is(source, name):
     [(">/dev/full", 1, "No space left"), (">&-", 1, "standard output"), (">/dev/null 2>&-", 0, "")],
 )
 def test_a_full_or_closed_stream_gets_one_line(redirection, code, message):
-    command = f"{shlex.quote(sys.executable)} -m iec_tui cache {redirection}"
+    command = f"{shlex.quote(sys.executable)} -um iec_tui info --demo iris {redirection}"
     done = subprocess.run(command, shell=True, capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (code, code)
     assert message in done.stderr
