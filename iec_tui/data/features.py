@@ -12,7 +12,7 @@ from iec_tui.data.variables import Variable
 from iec_tui.display import exact
 
 MOST_LEVELS = 30  # Of one category that get an indicator: the commonest.
-_LEAST_SHARE = 0.002  # Of the sample, for a level to get an indicator.
+_LEAST_SHARE = 0.005  # Of the sample, for a level to get an indicator.
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ Transform = Literal["none", "log", "asinh"]
 _ROWS = 4000
 _FEWEST_VALUES = 30  # Different ones. With fewer, a column is a scale or a small count, and has no tail to pull in.
 _LONG_TAIL = 2.5  # How much farther the top lies above the median than the bottom lies below it.
+_OVERSHOOT = 1.6  # The same for the bottom, after a log. Beyond it the log has only swapped one tail for the other.
 _WIDE_RANGE = 4.0  # Top over bottom. Across less, a log is nearly a straight line.
 _FAR_BEYOND_NOISE = 4.0  # The top, in units of the asinh's scale. Within that, an asinh is nearly a straight line.
 _NOISE_SHARE = 0.01  # Of the rows. With this many below zero, those show how wide the noise is.
@@ -23,10 +24,11 @@ def fitting_transform(sampled: Floats, least: float) -> Transform:
     if len(np.unique(values)) < _FEWEST_VALUES:
         return "none"
     bottom, middle, top = np.quantile(values[values != 0] / 2, [0.01, 0.5, 0.99])  # Halved, against overflow.
-    if least > 0:
-        return "log" if top - middle > _LONG_TAIL * (middle - bottom) and top / _WIDE_RANGE > bottom else "none"
-    is_lopsided = top > -_LONG_TAIL * bottom if bottom < 0 else top - middle > _LONG_TAIL * (middle - bottom)
-    return "asinh" if is_lopsided and top / _FAR_BEYOND_NOISE > asinh_scale(values) / 2 else "none"
+    if not (top > -_LONG_TAIL * bottom if bottom < 0 else top - middle > _LONG_TAIL * (middle - bottom)):
+        return "none"
+    if least > 0 and bottom > 0 and np.log(middle) - np.log(bottom) < _OVERSHOOT * (np.log(top) - np.log(middle)):
+        return "log" if top / _WIDE_RANGE > bottom else "none"
+    return "asinh" if top / _FAR_BEYOND_NOISE > asinh_scale(values) / 2 else "none"
 
 
 def asinh_scale(sampled: Floats) -> float:

@@ -121,10 +121,6 @@ class Bookmark:
     window: Window | None = None
     partitioning: Partitioning | None = None
 
-    @property
-    def projection(self) -> View:  # TEMPORARY
-        return self.view
-
 
 @dataclass(frozen=True, eq=False)
 class State:

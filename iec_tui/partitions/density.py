@@ -14,9 +14,9 @@ def grid_cells(points: Floats, window: Window, size: int, clamped: bool = False)
 
     A point off the grid gets `size**2`, or the nearest cell if `clamped`.
     """
-    x, y = (np.array(axis, np.float32) for axis in points.T)
+    x, y = (np.array(axis, np.float32, order="C") for axis in points.T)
     cells = np.empty(len(points), np.int64)
-    _cells(x, y, window.corner, size / window.size, size, clamped, cells)
+    _cells(x, y, window.corner.astype(float), size / window.size, size, clamped, cells)
     return cells
 
 

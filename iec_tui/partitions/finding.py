@@ -16,19 +16,26 @@ GRID = 96
 
 
 class Standard(NamedTuple):
-    """One way for two heaps to count as two groups. The lower the pass on screen, the less the data must add."""
+    """One way for two heaps to count as two groups. The plainer one kind of evidence, the less the other must add."""
 
-    highest_pass: float  # Of the lower peak.
-    least_depth: float
+    highest_pass: float  # Between them on screen, as a share of the lower peak.
+    least_depth: float  # Of the valley in the data.
     least_significance: float
 
 
-CLEAR_DEPTH = 0.4  # A view has groups at all only if some valley is this deep, and beyond luck.
-STANDARDS = (Standard(0.85, 0.5, 4.0), Standard(0.6, CLEAR_DEPTH, 2.5), Standard(0.15, 0.25, 2.3))
+# Set on real tables, and on planted groups of 50 to 1,000 rows, of which these cut about one in fifty needlessly.
+CLEAR_DEPTH = 0.4
+STANDARDS = (
+    Standard(0.85, 0.5, 4.0),
+    Standard(0.6, CLEAR_DEPTH, 2.7),
+    Standard(0.3, 0.85, 2.3),
+    Standard(0.15, 0.25, 2.7),
+)
+# A view has groups at all only if some valley has a clear depth, and a significance beyond what one cloud gives.
 LUCK, LUCK_ROWS, LUCK_GROWTH = 2.9, 400, 0.35
 SURE_PASS = 4.5  # Standard errors. A plane shows the data itself, so a pass this low needs no straight line.
-NEARBY = 2  # A small group is also held against just the nearest rows of a large one: this many times its own.
-LEAST_SHARE = 0.002
+NEARBY, FEWEST_NEARBY = 2, 40  # A small group is also held against the nearest rows of a large one: twice its own.
+LEAST_SHARE = 0.002  # Of the rows, in a group.
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +61,7 @@ class Grouping:
     counts: Floats  # Of the rows in each cell.
     labels: Ints  # Of the rows.
     depths: Floats  # (n_groups, n_groups): of the valley between two, or 1 if they do not touch.
-    significance: float = 0.0
+    significance: float  # Of the best valley.
 
     @property
     def n_groups(self) -> int:
@@ -144,7 +151,7 @@ class _Merger:
             valley = self._seen_valley(peak, floor)
         elif len(large) > (NEARBY + 1) * len(small):
             distances = ((rows[large] - rows[small].mean(axis=0)) ** 2).sum(axis=1)
-            near = large[np.sort(np.argsort(distances)[: max(NEARBY * len(small), 40)])]
+            near = large[np.sort(np.argsort(distances)[: max(NEARBY * len(small), FEWEST_NEARBY)])]
             valley = valley_between(rows[small], rows[near], steps)
         return valley if is_real(valley) else None
 

@@ -80,7 +80,7 @@ def rarity(density: Density) -> float:
         inside, outside = counts * (labels == hill), counts * (labels != hill)
         if inside.sum() < _RARE_SHARE * counts.sum():
             offset = np.average(cells, 0, inside) - np.average(cells, 0, outside)
-            spread = np.cov(cells.T, aweights=outside) + np.eye(2)
+            spread = np.cov(cells.T, aweights=outside, bias=True) + np.eye(2)
             best = max(best, float(np.sqrt(offset @ np.linalg.solve(spread, offset))))
     return max(float(np.log(max(best / _ORDINARY_DISTANCE, 1))) - _RARE_LUCK * density.luck, 0)
 
