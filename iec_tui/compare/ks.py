@@ -1,26 +1,35 @@
 """Exact Kolmogorov-Smirnov distances and medians, each side against the others, without sorting the table.
 
 One pass counts every side in shared bins. The counts bound the gap between two cumulative curves inside each bin,
-so only the few bins that could hold the largest gap, or a median, are looked at again: gathered when they are
-small, and split when they are not.
+so only the few bins that could hold the largest gap, or a median, are looked at again. They are split until they are
+small enough to gather, and in memory split again until they are small enough to sort.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from iec_tui.arrays import Floats, Ints, Mask
-from iec_tui.compare.tallies import Atoms, Cells, Gathered, Look, Scale, Sides, Tally, scale_for
-from iec_tui.compute.kernel import kernel
+from iec_tui.arrays import Codes, Floats, Ints
+from iec_tui.compare import sweeps
+from iec_tui.compare.sides import Sides
+from iec_tui.compare.sparse import GatherNonzeros, Nonzeros, sparse_batches
+from iec_tui.compare.tallies import Atoms, Cells, Gathered, Look, Scale, Tally, scale_for, sorted_atoms, values_of
 from iec_tui.compute.reduction import run_length
+from iec_tui.data.survey import Facts
 from iec_tui.data.table import Table
 
 THUMBNAIL_BINS = 128
 GATHER_BUDGET = 2**19  # Values of one variable in one pass.
-_SMALL_TABLE = 4096  # Rows that are quicker to sort than to bin.
+_QUICKER_TO_SORT = 4096  # Values, than to bin.
 _PASS_BYTES = 40 * 2**20
+_SCALE_ROWS = 1000
+_BITS = (5, 13)  # The least and the most: 2**bits cells to an octave.
+_ROWS_TO_A_COUNT = 20  # In one task, so that making and merging its counts costs little beside counting.
+_LEAST_SPLITS = 4
+_SPLITS_IN_MEMORY = 16
+_USUALLY_GATHERED = 1 / 8  # Of the rows.
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,131 +47,116 @@ class Curves:
 class _Work:
     """A variable whose answer still depends on what is inside some bins."""
 
-    name: str
-    settled: Atoms
+    facts: Facts
+    n_sides: int
     look: Look
+    settled: Atoms | None = None
+    n_open: int = 0  # Rows in those bins.
+    histograms: Ints | None = None  # From the first look, which sees every bin.
+
+    def after(self, cells: Cells) -> "_Work | Curves":
+        """What is left to do once the open bins have been counted in these cells."""
+        atoms = _interleaved(self.settled, cells.atoms())
+        known = sweeps.swept(atoms, self.n_sides)
+        if not len(places := np.flatnonzero(is_open := sweeps.open_atoms(atoms, known))):
+            return self.curves(atoms, known)
+        lows, firsts = np.unique(atoms.low[places], return_index=True)
+        look = Look(self.look.origin, self.look.scale, lows, atoms.high[places[firsts]])
+        settled, n_open = sweeps.settled(atoms, known, is_open), int(atoms.size[places].sum())
+        return _Work(self.facts, self.n_sides, look, settled, n_open, self._histograms(atoms))
+
+    def curves(self, atoms: Atoms, known: sweeps.Swept | None = None) -> Curves:
+        """From atoms of which none is open."""
+        known, origin = known or sweeps.swept(atoms, self.n_sides), self.look.origin
+        halves = np.append(atoms.low, np.nan).take(known.middles) / 2
+        with np.errstate(invalid="ignore"):
+            medians = halves[:, ::2] + halves[:, 1::2]
+        return Curves(known.observed, known.gaps, known.gaps_at + origin, medians + origin, self._histograms(atoms))
+
+    def _histograms(self, atoms: Atoms) -> Ints:
+        if self.histograms is not None:
+            return self.histograms
+        low, high = self.facts.low - self.look.origin, self.facts.high - self.look.origin
+        return sweeps.histograms(atoms, low, high, (self.n_sides, THUMBNAIL_BINS))
 
 
 def curves_of(table: Table, sides: Sides, names: Sequence[str], budget: int = GATHER_BUDGET) -> dict[str, Curves]:
-    # Chance alone makes gaps of about 1 / sqrt(n), and bins must be finer than that, yet few beside a task's rows.
-    task_rows = min(table.rows_counted, table.pieces[0].block.n_rows * run_length(len(table.pieces)))
-    bits = int(np.clip(np.log2(min(table.rows_counted**0.5 / 2, task_rows / (sides.count + 4) / 40)), 3, 13))
-    everything = (np.array([-np.inf]), np.array([np.inf])) if table.rows_counted <= min(_SMALL_TABLE, budget) else ()
-    nothing = Atoms(np.empty(0), np.empty(0), np.empty(0, np.int64), np.empty(0, np.int64))
-    n_cells = Scale(0, 1, bits).n_cells
-    per_pass = max(1, _PASS_BYTES // max(n_cells * (4 * sides.count + 16), 4 * min(table.rows_counted // 8, budget)))
     done: dict[str, Curves] = {}
-    for batch in _batches(names, per_pass):
-        todo = [_Work(name, nothing, Look(scale_for(table.sample[name][:1000], bits), *everything)) for name in batch]
+    for batch in sparse_batches(table, names, budget):
+        nonzeros = table.reduce(GatherNonzeros(sides, batch), "Ranking").together()
+        shares = np.array_split(np.arange(len(batch)), table.origin.threads.count)
+        for some in table.origin.threads.map(partial(_of_nonzeros, table, nonzeros, batch), shares):
+            done |= some
+    scale = Scale(0.0, 1.0, _bits(table, sides))
+    cell_bytes, gathered_bytes = 4 * sides.count + 16, 4 * min(table.rows_counted * _USUALLY_GATHERED, budget)
+    per_pass = max(1, int(_PASS_BYTES / max(scale.n_cells * cell_bytes, gathered_bytes)))
+    few_rows = table.sample.head(_SCALE_ROWS)
+    is_small = table.rows_counted <= min(_QUICKER_TO_SORT, budget)
+    for batch in _batches([name for name in names if name not in done], per_pass):
+        todo = {}
+        for name in batch:
+            origin = _origin(table, name)
+            if is_small:
+                look = Look(origin, scale, np.array([-np.inf]), np.array([np.inf]))
+            else:
+                look = Look(origin, scale_for(values_of(few_rows, name, origin), scale.bits))
+            todo[name] = _Work(table.facts[name], sides.count, look)
         while todo:
-            found = table.reduce(Tally(sides, {work.name: work.look for work in todo}), "Ranking")
-            advanced = list(table.origin.threads.map(partial(_advance, table, sides.count, budget), zip(todo, found)))
-            done |= {work.name: result for work, result in zip(todo, advanced) if isinstance(result, Curves)}
-            todo = [result for result in advanced if isinstance(result, _Work)]
-    return done
+            found = table.reduce(Tally(sides, {name: work.look for name, work in todo.items()}), "Ranking")
+            advanced = dict(zip(todo, table.origin.threads.map(partial(_advance, budget), zip(todo.values(), found))))
+            done |= {name: result for name, result in advanced.items() if isinstance(result, Curves)}
+            todo = {name: result for name, result in advanced.items() if isinstance(result, _Work)}
+    return {name: done[name] for name in names}
+
+
+def _bits(table: Table, sides: Sides) -> int:
+    """Chance alone makes gaps of about 1 / sqrt(n), and bins must be finer than that, yet few beside a task's rows."""
+    task_rows = min(table.rows_counted, table.pieces[0].n_rows * run_length(len(table.pieces)))
+    cells = min(table.rows_counted**0.5, task_rows / (sides.count + 4) / _ROWS_TO_A_COUNT)
+    return int(np.clip(np.log2(cells), *_BITS))
+
+
+def _origin(table: Table, name: str) -> int:
+    """Times are counted from near their start, since seconds from 1970 would round away nanoseconds."""
+    low = table.facts[name].low
+    return int(low) if table.columns[name].form == "time" and np.isfinite(low) else 0
 
 
 def _batches(names: Sequence[str], size: int) -> Iterator[Sequence[str]]:
     return (names[start : start + size] for start in range(0, len(names), size))
 
 
-def _advance(table: Table, n_sides: int, budget: int, step: tuple[_Work, Cells | Gathered]) -> _Work | Curves:
+def _of_nonzeros(table: Table, nonzeros: Nonzeros, names: Sequence[str], places: Ints) -> dict[str, Curves]:
+    look, n_sides = Look(0, Scale(0.0, 1.0, 0)), len(nonzeros.sizes)
+    works = (_Work(table.facts[names[place]], n_sides, look) for place in places)
+    return {names[place]: work.curves(nonzeros.atoms(place)) for place, work in zip(places, works)}
+
+
+def _advance(budget: int, step: tuple[_Work, Cells | Gathered]) -> _Work | Curves:
     work, found = step
-    atoms = _interleaved(work.settled, found.atoms())
-    observed = np.bincount(atoms.side, atoms.size, n_sides).astype(np.int64)
-    gaps, gaps_at, middles = np.zeros((n_sides, 2)), np.full((n_sides, 2), np.nan), np.full((n_sides, 4), -1)
-    _sweep(atoms, observed, gaps, gaps_at, middles)
-    is_open = np.zeros(len(atoms.low), bool)
-    _mark_open(atoms, observed, gaps.max(axis=1), np.sort(middles.ravel()), is_open)
-    if is_open.any():
-        lows, firsts = np.unique(atoms.low[is_open], return_index=True)
-        small = atoms.size[is_open].sum() <= budget
-        splits = 0 if small else max(4, work.look.scale.n_cells // len(lows))
-        return _Work(work.name, atoms.where(~is_open), Look(work.look.scale, lows, atoms.high[is_open][firsts], splits))
-    with np.errstate(invalid="ignore"):
-        medians = (np.append(atoms.low, np.nan)[middles] / 2).reshape(n_sides, 2, 2).sum(axis=2)
-    facts, histograms = table.facts[work.name], np.zeros((n_sides, THUMBNAIL_BINS), np.uint32)
-    _histogram(atoms, facts.low, facts.high, histograms)
-    return Curves(observed, gaps, gaps_at, medians, histograms)
+    if isinstance(found, Gathered):
+        return _resolved(work, np.concatenate(found.values), np.concatenate(found.sides))
+    result = work.after(found)
+    if isinstance(result, Curves) or result.n_open <= budget:
+        return result
+    splits = max(_LEAST_SPLITS, result.look.scale.n_cells // result.look.n_bins)
+    return replace(result, look=replace(result.look, splits=splits))
 
 
-def _interleaved(some: Atoms, more: Atoms) -> Atoms:
-    if not len(some.low):
+def _resolved(work: _Work, values: Floats, codes: Codes) -> Curves:
+    """The answer, given the values in the bins that are still open."""
+    while len(values) > max(_QUICKER_TO_SORT, _SPLITS_IN_MEMORY * work.look.n_bins * work.n_sides):
+        cells = Cells.empty(work.look.n_bins * _SPLITS_IN_MEMORY, work.n_sides)
+        replace(work.look, splits=_SPLITS_IN_MEMORY).add(cells, values, codes)
+        if isinstance(result := work.after(cells), Curves):
+            return result
+        work = result
+        values, codes, _ = work.look.inside(values, codes)
+    return work.curves(_interleaved(work.settled, sorted_atoms(values, codes)))
+
+
+def _interleaved(some: Atoms | None, more: Atoms) -> Atoms:
+    if some is None:
         return more
     order = np.argsort(np.concatenate([some.low, more.low]), kind="stable")  # Two sorted runs, so one merge.
-    return Atoms._make(np.concatenate(parts)[order] for parts in zip(some, more))
-
-
-@kernel
-def _next_bin(atoms: Atoms, start: int, inside: Ints) -> tuple[int, int]:
-    """Where the bin at `start` ends and how many rows it has. Adds its rows of each side to `inside`."""
-    end, size = start, 0
-    while end < len(atoms.low) and atoms.low[end] == atoms.low[start]:
-        inside[atoms.side[end]] += atoms.size[end]
-        size += atoms.size[end]
-        end += 1
-    return end, size
-
-
-@kernel
-def _sweep(atoms: Atoms, observed: Ints, gaps: Floats, gaps_at: Floats, middles: Ints) -> None:
-    """The largest gaps at the edges of bins, and the bins of the two middle values of each side and its rest.
-
-    A side's curve gains on the others only in a bin where it has rows, so only those bins need a look.
-    """
-    total, passed, start = observed.sum(), 0, 0
-    below, inside = np.zeros_like(observed), np.zeros_like(observed)
-    earliest, latest = (total - observed.max() - 1) // 2, (total + observed.max()) // 2 + 1
-    while start < len(atoms.low):
-        end, size = _next_bin(atoms, start, inside)
-        for side in range(len(observed) if earliest < passed + size and passed <= latest else 0):
-            for middle in range(2):
-                rank = (total - observed[side] - 1 + middle) // 2
-                if passed - below[side] <= rank < passed + size - below[side] - inside[side]:
-                    middles[side, 2 + middle] = start
-        for side in atoms.side[start:end]:
-            own, others = observed[side], total - observed[side]
-            for middle in range(2):
-                if below[side] <= (own - 1 + middle) // 2 < below[side] + inside[side]:
-                    middles[side, middle] = start
-            if others and inside[side]:
-                behind = (passed - below[side]) / others - below[side] / own
-                ahead = (below[side] + inside[side]) / own - (passed + size - below[side] - inside[side]) / others
-                if ahead > gaps[side, 0]:
-                    gaps[side, 0], gaps_at[side, 0] = ahead, atoms.high[start]
-                if behind > gaps[side, 1]:
-                    gaps[side, 1], gaps_at[side, 1] = behind, atoms.high[start - 1]
-            below[side] += inside[side]
-            inside[side] = 0
-        passed, start = passed + size, end
-
-
-@kernel
-def _mark_open(atoms: Atoms, observed: Ints, best: Floats, middles: Ints, is_open: Mask) -> None:
-    """Mark the bins of more than one value that hold a median, or could hold a gap larger than `best`."""
-    total, passed, start, middle = observed.sum(), 0, 0, 0
-    below, inside = np.zeros_like(observed), np.zeros_like(observed)
-    while start < len(atoms.low):
-        end, size = _next_bin(atoms, start, inside)
-        while middle < len(middles) and middles[middle] < start:
-            middle += 1
-        wanted = middle < len(middles) and middles[middle] == start
-        for side in atoms.side[start:end]:
-            own, others = observed[side], total - observed[side]
-            if others and inside[side]:
-                ahead = (below[side] + inside[side]) / own - (passed - below[side]) / others
-                behind = (passed + size - below[side] - inside[side]) / others - below[side] / own
-                wanted |= max(ahead, behind) > best[side]
-            below[side] += inside[side]
-            inside[side] = 0
-        for atom in range(start, end):
-            is_open[atom] = wanted and atoms.low[start] < atoms.high[start]
-        passed, start = passed + size, end
-
-
-@kernel
-def _histogram(atoms: Atoms, low: float, high: float, out: Ints) -> None:
-    for atom in range(len(atoms.low)):
-        share = (atoms.low[atom] / 4 + atoms.high[atom] / 4 - low / 2) / (high / 2 - low / 2)
-        place = 0.5 if np.isnan(share) else min(max(share, 0.0), 1 - 1e-9)
-        out[atoms.side[atom], int(place * out.shape[1])] += atoms.size[atom]
+    return Atoms._make(np.concatenate(parts).take(order) for parts in zip(some, more))

@@ -1,26 +1,21 @@
-"""Counting a variable's values by partition, in bins that can be made finer where it matters."""
+"""Counting a variable's values by side, in bins that can be made finer where it matters."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from iec_tui.arrays import Codes, Floats, Ints
-from iec_tui.compute.kernel import kernel
+from iec_tui.compare.sides import Sides
+from iec_tui.compute.kernel import inner_kernel, kernel
+from iec_tui.compute.machine import prefetch, use_widest_vectors
 from iec_tui.data.chunk import Chunk
 
-_STEP = 1024
+_STEP = 512  # Rows whose cells are worked out together, in vectors. The next so many are fetched meanwhile.
+_SIGN = np.uint64(1 << 63)
 _OCTAVES = 8  # Each side of the centre. Beyond them lies one cell.
-
-
-class Sides(Protocol):
-    """Which side of a comparison each row is on."""
-
-    @property
-    def count(self) -> int: ...
-
-    def codes(self, chunk: Chunk) -> Codes: ...
 
 
 class Scale(NamedTuple):
@@ -56,6 +51,12 @@ class Atoms(NamedTuple):
         return Atoms(*(part[kept] for part in self))
 
 
+def sorted_atoms(values: Floats, codes: Codes) -> Atoms:
+    order = np.argsort(values)
+    values = values.take(order)
+    return Atoms(values, values, codes.take(order).astype(np.int64), np.ones(len(values), np.int64))
+
+
 @dataclass(eq=False)
 class Cells:
     counts: Ints  # (n_cells, n_sides)
@@ -63,15 +64,21 @@ class Cells:
 
     @classmethod
     def empty(cls, n_cells: int, n_sides: int) -> "Cells":
-        return cls(np.zeros((n_cells, n_sides), np.uint32), np.tile([np.inf, -np.inf], (n_cells, 1)))
+        return cls(
+            np.zeros((n_cells, n_sides), np.uint32),
+            np.full(n_cells, complex(np.inf, -np.inf)).view(float).reshape(-1, 2),
+        )
 
     def absorb(self, other: "Cells") -> "Cells":
-        _absorb(self.counts, self.ends, other.counts, other.ends)
+        self.counts += other.counts
+        _widen(self.ends, other.ends)
         return self
 
     def atoms(self) -> Atoms:
-        cell, side = np.nonzero(self.counts)
-        return Atoms(self.ends[cell, 0], self.ends[cell, 1], side, self.counts[cell, side].astype(np.int64))
+        filled = np.flatnonzero(self.counts > 0)
+        cell = filled // self.counts.shape[1]
+        low, high = (self.ends.take(2 * cell + end) for end in range(2))
+        return Atoms(low, high, filled - cell * self.counts.shape[1], self.counts.take(filled).astype(np.int64))
 
 
 @dataclass(eq=False)
@@ -82,39 +89,63 @@ class Gathered:
     def absorb(self, other: "Gathered") -> "Gathered":
         return Gathered(self.values + other.values, self.sides + other.sides)
 
-    def atoms(self) -> Atoms:
-        values = np.concatenate(self.values)
-        order = np.argsort(values)
-        values, sides = values[order], np.concatenate(self.sides)[order]
-        return Atoms(values, values, sides.astype(np.int64), np.ones(len(values), np.int64))
-
 
 @dataclass(frozen=True, eq=False)
 class Look:
     """What a pass wants of one variable: everything, or what lies in the bins from `lows` to `highs`."""
 
+    origin: int  # What is taken from each value first.
     scale: Scale
     lows: Floats | None = None
     highs: Floats | None = None
     splits: int = 0  # Cells for each of those bins, or 0 to gather the values themselves.
 
+    @property
+    def n_bins(self) -> int:
+        return 0 if self.lows is None else len(self.lows)
+
     def nothing(self, n_sides: int) -> Cells | Gathered:
         if self.lows is None:
             return Cells.empty(self.scale.n_cells, n_sides)
-        return Cells.empty(len(self.lows) * self.splits, n_sides) if self.splits else Gathered([], [])
+        return Cells.empty(self.n_bins * self.splits, n_sides) if self.splits else Gathered([], [])
 
-    def add(self, total: Cells | Gathered, values: Floats, codes: Codes, scratch: Ints) -> None:
-        if self.lows is None or self.highs is None:
-            assert isinstance(total, Cells)
-            _count(values, codes, self.scale, total.counts, total.ends)
-            return
-        rows, bins = scratch
-        rows = rows[: _find(values, codes, self.scale, self.scale.n_cells, self.lows, self.highs, rows, bins)]
-        if isinstance(total, Cells):
-            _split(values, codes, rows, bins, self.lows, self.highs, self.splits, total.counts, total.ends)
+    def add(self, total: Cells | Gathered, values: Floats, codes: Codes) -> None:
+        if isinstance(total, Gathered):
+            values, codes, _ = self.inside(values, codes)
+            total.values.append(values)
+            total.sides.append(codes)
+        elif self.lows is None:
+            _count(values, codes, self.scale, np.empty(_STEP, np.uint32), total.counts, total.ends)
         else:
-            total.values.append(values[rows])
-            total.sides.append(codes[rows])
+            _split(*self.inside(values, codes), *self._steps, self.splits, total.counts, total.ends)
+
+    def inside(self, values: Floats, codes: Codes) -> tuple[Floats, Codes, Ints]:
+        """The values and codes of the assigned rows that fall in one of the bins, and which."""
+        values = values.view()
+        values.flags.writeable = False  # As a column is, so that the kernel compiles once.
+        found = np.empty(len(values)), np.empty(len(values), np.int16), np.empty(len(values), np.int32)
+        scratch = np.empty((2, _STEP + 1), np.uint32)
+        count = _find(values, codes, self.scale, self._first_bins, self.lows, self.highs, *scratch, *found)
+        return found[0][:count].copy(), found[1][:count].copy(), found[2][:count]
+
+    @cached_property
+    def _first_bins(self) -> Ints:
+        """For each cell, the first of the bins that reach into it, or -1."""
+        bins = np.full(self.scale.n_cells, -1, np.int32)
+        _mark_bins(self.scale, self.lows, self.highs, bins)
+        return bins
+
+    @cached_property
+    def _steps(self) -> tuple[Ints, Floats]:
+        """Where each bin starts among all floats, and how many of its cells there are to a float."""
+        assert self.lows is not None and self.highs is not None
+        bits = (np.array([self.lows, self.highs]) + 0.0).view(np.uint64)
+        starts, stops = np.where(bits >= _SIGN, ~bits, bits | _SIGN)
+        return starts, self.splits / ((stops - starts).astype(float) + 1)
+
+
+def values_of(chunk: Chunk, name: str, origin: int) -> Floats:
+    return chunk.since(name, origin) if origin else chunk[name]
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,16 +159,16 @@ class Tally:
         return self.add([look.nothing(self.sides.count) for look in self.looks.values()], chunk)
 
     def add(self, totals: list, chunk: Chunk) -> list:
-        codes, scratch = np.array(self.sides.codes(chunk)), np.empty((2, len(chunk)), np.int32)
+        codes = np.array(self.sides.codes(chunk))
         for total, (name, look) in zip(totals, self.looks.items()):
-            look.add(total, chunk[name], codes, scratch)
+            look.add(total, values_of(chunk, name, look.origin), codes)
         return totals
 
     def merge(self, earlier: list, later: list) -> list:
         return [some.absorb(more) for some, more in zip(earlier, later)]
 
 
-@kernel
+@inner_kernel
 def _cell(value: float, scale: Scale) -> int:
     """The bits of a float count evenly within an octave and logarithmically across them, at no cost."""
     distance = np.float32((value - scale.centre) * scale.factor)
@@ -147,84 +178,81 @@ def _cell(value: float, scale: Scale) -> int:
     return middle - steps if distance < 0 else middle + 1 + steps
 
 
-@kernel
-def _cells(values: Floats, scale: Scale, out: Ints) -> None:
+@inner_kernel
+def _cells(values: Floats, scale: Scale, out: Ints) -> int:
+    """Gives the address of the values that follow."""
+    use_widest_vectors()
     for row in range(len(values)):
         out[row] = _cell(values[row], scale)
+    return np.int64(values.ctypes.data) + 8 * len(values)
 
 
 @kernel
-def _count(values: Floats, codes: Codes, scale: Scale, counts: Ints, ends: Floats) -> None:
-    cells, flat, limits, n_sides = np.empty(_STEP, np.uint32), counts.ravel(), ends.ravel(), np.uint64(counts.shape[1])
+def _count(values: Floats, codes: Codes, scale: Scale, cells: Ints, counts: Ints, ends: Floats) -> None:
     for start in range(0, len(values), _STEP):
         some, sides = values[start : start + _STEP], codes[start : start + _STEP]
-        _cells(some, scale, cells)
+        ahead = _cells(some, scale, cells)
         for row in range(len(some)):
-            value, cell = some[row], np.uint64(cells[row])
+            prefetch(ahead + 8 * row)
+            value, cell = some[row], cells[row]
             if sides[row] >= 0 and value == value:
-                flat[cell * n_sides + np.uint64(sides[row])] += np.uint32(1)
-                low, high = cell + cell, cell + cell + np.uint64(1)
-                limits[low], limits[high] = min(limits[low], value), max(limits[high], value)
+                counts[cell, np.uint64(sides[row])] += np.uint32(1)
+                ends[cell, 0], ends[cell, 1] = min(ends[cell, 0], value), max(ends[cell, 1], value)
+
+
+@kernel
+def _mark_bins(scale: Scale, lows: Floats, highs: Floats, first_bins: Ints) -> None:
+    for place in range(len(lows) - 1, -1, -1):
+        for cell in range(_cell(lows[place], scale), _cell(highs[place], scale) + 1):
+            first_bins[cell] = place
 
 
 @kernel
 def _find(
-    values: Floats, codes: Codes, scale: Scale, n_cells: int, lows: Floats, highs: Floats, rows: Ints, bins: Ints
+    values: Floats,
+    codes: Codes,
+    scale: Scale,
+    first_bins: Ints,
+    lows: Floats,
+    highs: Floats,
+    cells: Ints,
+    near: Ints,
+    found_values: Floats,
+    found_codes: Codes,
+    found_bins: Ints,
 ) -> int:
-    """List the rows that fall in one of the bins, and which."""
-    first_bin = np.full(n_cells, -1, np.int32)  # Of those that reach into each cell.
-    for place in range(len(lows) - 1, -1, -1):
-        for cell in range(_cell(lows[place], scale), _cell(highs[place], scale) + 1):
-            first_bin[cell] = place
-    cells, near, found = np.empty(_STEP, np.uint32), np.empty(_STEP + 1, np.uint32), 0
+    found, last = np.uint64(0), np.uint64(len(lows) - 1)
     for start in range(0, len(values), _STEP):
-        some, n_near = values[start : start + _STEP], np.uint64(0)
-        _cells(some, scale, cells)
+        some, sides, n_near = values[start : start + _STEP], codes[start : start + _STEP], np.uint64(0)
+        ahead = _cells(some, scale, cells)
         for row in range(len(some)):  # Without a branch, which would be mispredicted at every hit.
+            prefetch(ahead + 8 * row)
             near[n_near] = row
-            n_near += np.uint64(first_bin[cells[row]] >= 0)
-        for row in near[:n_near]:
-            value, place = some[row], first_bin[cells[row]]
-            while place < len(lows) - 1 and value > highs[place]:
-                place += 1
-            if codes[start + row] >= 0 and lows[place] <= value <= highs[place]:
-                rows[found], bins[found] = start + row, place
-                found += 1
-    return found
-
-
-@kernel
-def _rank(value: float) -> np.uint64:
-    """A float's place among all floats."""
-    bits = np.float64(value + 0.0).view(np.uint64)
-    return ~bits if value < 0 else bits | np.uint64(1 << 63)
+            n_near += np.uint64(first_bins[cells[row]] >= 0)
+        for hit in range(n_near):
+            value, side, place = some[near[hit]], sides[near[hit]], np.uint64(first_bins[cells[near[hit]]])
+            while value > highs[place] and place < last:
+                place += np.uint64(1)
+            found_values[found], found_codes[found], found_bins[found] = value, side, place
+            found += np.uint64((side >= 0) & (lows[place] <= value) & (value <= highs[place]))
+    return int(found)
 
 
 @kernel
 def _split(
-    values: Floats,
-    codes: Codes,
-    rows: Ints,
-    bins: Ints,
-    lows: Floats,
-    highs: Floats,
-    splits: int,
-    counts: Ints,
-    ends: Floats,
+    values: Floats, codes: Codes, bins: Ints, starts: Ints, rates: Floats, splits: int, counts: Ints, ends: Floats
 ) -> None:
     """Count in even steps of rank among floats, so that a few rounds part even values one ulp apart."""
-    for place in range(len(rows)):
-        value, low = values[rows[place]], _rank(lows[bins[place]])
-        width = (_rank(highs[bins[place]]) - low) // np.uint64(splits) + np.uint64(1)
-        cell = bins[place] * splits + np.int64((_rank(value) - low) // width)
-        counts[cell, codes[rows[place]]] += 1
+    for row in range(len(values)):
+        value, place = values[row], np.uint64(bins[row])
+        bits = np.float64(value + 0.0).view(np.uint64)
+        rank = ~bits if value < 0 else bits | _SIGN
+        cell = np.uint64(bins[row] * splits + min(int((rank - starts[place]) * rates[place]), splits - 1))
+        counts[cell, np.uint64(codes[row])] += np.uint32(1)
         ends[cell, 0], ends[cell, 1] = min(ends[cell, 0], value), max(ends[cell, 1], value)
 
 
 @kernel
-def _absorb(counts: Ints, ends: Floats, more_counts: Ints, more_ends: Floats) -> None:
-    flat, more = counts.ravel(), more_counts.ravel()
-    for place in range(len(flat)):
-        flat[place] += more[place]
+def _widen(ends: Floats, more_ends: Floats) -> None:
     for cell in range(len(ends)):
         ends[cell, 0], ends[cell, 1] = min(ends[cell, 0], more_ends[cell, 0]), max(ends[cell, 1], more_ends[cell, 1])
