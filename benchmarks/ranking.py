@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 import iec_tui
-from benchmarks.timing import best_time, span, table
+from benchmarks.timing import best_time, sized, span, table
 from iec_tui.compute.threads import allowed_cores
 
 K = 5
@@ -40,14 +40,14 @@ def by_numpy(groups, column):
 
 
 def measured(kind, rng):
-    values, groups = columns_and_groups(2_000_000, rng)
+    values, groups = columns_and_groups(sized(2_000_000, 100_000), rng)
     values = values.astype(kind)
     data = iec_tui.load(np.vstack([values, groups]).T, label="x17")
     ours, records = best_time(lambda: iec_tui.describe(data).records())
     with ThreadPoolExecutor(allowed_cores()) as pool:
         theirs, distances = best_time(lambda: list(pool.map(partial(by_numpy, groups), values)), 3)
     assert all(abs(r["distance"] - distances[int(r["variable"][1:]) - 1][int(r["partition"])]) < 1e-15 for r in records)
-    job = f"five groups of 2M x 16 {np.dtype(kind)} ranked (identical D)"
+    job = f"five groups of {len(groups):,} x 16 {np.dtype(kind)} ranked (identical D)"
     return job, span(ours), span(theirs), f"**{theirs / ours:.1f}x**", f"{GOAL}x"
 
 

@@ -4,40 +4,49 @@ import numpy as np
 
 from iec_tui.arrays import UNASSIGNED, Floats, Ints
 from iec_tui.data.table import Table
+from iec_tui.partitions.changes.evidence import evidence_of
 from iec_tui.partitions.changes.rule import Periods
-from iec_tui.partitions.changes.series import even_edges, measures_of, series_of, times_in
+from iec_tui.partitions.changes.series import Measure, Series, even_edges, measures_of, series_of, times_in
+from iec_tui.partitions.changes.signals import signals_of
 from iec_tui.partitions.conditions import ROW, Conditions
 from iec_tui.partitions.partitioning import Partitioning, parts_of
 from iec_tui.partitions.rules import Ranges
 
-_BINS = 500
-_MEASURES_IN_A_PASS = 1024
+_BINS = 1000
+_MEASURES_IN_A_PASS = 512
 _FEWEST_BINS = 8
-_MOST_RUNS = 24  # Groups that change hands more often than this in time are no periods.
-_ROWS_IN_A_RUN = 10
-_HIDDEN_DRIFT = 2.0  # A period's mean takes up some of the drift, the more the fewer observations it holds.
+_FEWEST_OBSERVATIONS = 4
+_MOST_BORDERS = 100  # Groups that change hands more often than this in time are no periods.
+_NO_DRIFT = 2.0  # Standard errors of the autocorrelation of bins, and of runs of bins.
+_RUNS = (1, 4, 16)
+_HIDDEN_DRIFT = 4.0  # The mean takes up some of the drift, the more the fewer observations it holds.
+_SLACK = 5  # Bins by which a border may miss a change.
+_ENOUGH = 9.0  # Evidence of a change at a border, beyond twice the log of the number of such tests.
 
 
 def rows_per_observation(table: Table, partitioning: Partitioning) -> dict[str, float]:
-    """For each variable, how many rows say as much as one independent row. Empty unless the groups are periods."""
-    clock = _clock_of(table, partitioning)
-    if clock == "":
+    """For each variable, how many rows say as much as one independent row. Empty unless the groups are periods.
+
+    It is 1 for a variable that changes at a border by more than drift could, however much it drifts as well.
+    """
+    if (clock := _clock_of(table, partitioning)) == "":
         return {}
     times, codes = _codes_in_time(table, partitioning, clock)
+    if not 0 < np.count_nonzero(np.diff(codes)) <= _MOST_BORDERS:
+        return {}
     variables = [v for v in table.variables.values() if not v.unranked and v.kind != "time" and v.name != clock]
     measures = [measure for variable in variables for measure in measures_of(table, variable)]
-    edges, factors = even_edges(table, clock, _BINS), dict[str, float]()
-    for start in range(0, len(measures) if len(times) else 0, _MEASURES_IN_A_PASS):
+    edges, factors, changed = even_edges(table, clock, _BINS), dict[str, float](), set[str]()
+    for start in range(0, len(measures), _MEASURES_IN_A_PASS):
         some = measures[start : start + _MEASURES_IN_A_PASS]
         series = series_of(table, clock, edges, some)
-        firsts, lasts = (
-            codes[np.searchsorted(times, ends).clip(max=len(times) - 1)] for ends in (series.firsts, series.lasts)
-        )
-        for measure, *parts in zip(some, series.counts, series.means, series.variances):
-            kept = (parts[0] > 0) & (firsts == lasts)
-            factor = _factor(firsts[kept], *(part[kept] for part in parts))
+        periods = codes[np.searchsorted(times, series.firsts).clip(max=len(times) - 1)]
+        for place, measure in enumerate(some):
+            factor = _factor(series, place, periods)
             factors[measure.column] = max(factor, factors.get(measure.column, 1.0))
-    return factors
+            if factor > 1 and _changes(series.of([place]), measure, periods, len(measures)):
+                changed.add(measure.column)
+    return factors | dict.fromkeys(changed, 1.0)
 
 
 def _clock_of(table: Table, partitioning: Partitioning) -> str | None:
@@ -46,13 +55,9 @@ def _clock_of(table: Table, partitioning: Partitioning) -> str | None:
     for rule in parts_of(partitioning.rule):
         if isinstance(rule, Periods) or (isinstance(rule, Ranges) and rule.column in (None, *dates)):
             return rule.column
-        if isinstance(rule, Conditions) and set(rule.variables) <= {ROW} - set(table.columns):
-            return None if _are_runs(_codes_in_time(table, partitioning, None)[1]) else ""
-    return next((name for name in dates if _are_runs(_codes_in_time(table, partitioning, name)[1])), "")
-
-
-def _are_runs(codes: Ints) -> bool:
-    return 0 < np.count_nonzero(np.diff(codes)) <= min(_MOST_RUNS, len(codes) / _ROWS_IN_A_RUN)
+        if isinstance(rule, Conditions) and (read := set(rule.variables) - ({ROW} - set(table.columns))) <= set(dates):
+            return min(read, default=None)
+    return ""
 
 
 def _codes_in_time(table: Table, partitioning: Partitioning, clock: str | None) -> tuple[Floats, Ints]:
@@ -63,18 +68,43 @@ def _codes_in_time(table: Table, partitioning: Partitioning, clock: str | None) 
     return times[order], codes[order]
 
 
-def _factor(codes: Ints, counts: Floats, means: Floats, variances: Floats) -> float:
-    """The long-run variance within the periods over the variance of a row, by Geyer's initial positive sequence."""
-    if len(means) < _FEWEST_BINS:
+def _factor(series: Series, place: int, periods: Ints) -> float:
+    """1 if it is steady within the periods. Else its long-run variance over that of a row, as if all were drift."""
+    bins = np.flatnonzero(series.counts[place])
+    if len(bins) < _FEWEST_BINS:
         return 1.0
-    offsets = means - (np.bincount(codes, means * counts) / np.maximum(np.bincount(codes, counts), 1))[codes]
-    weighed = offsets * counts
-    products = np.fft.irfft(abs(np.fft.rfft(weighed, 2 * len(means))) ** 2)[: len(means) // 2 * 2]
+    counts, means, variances = (part[place, bins] for part in (series.counts, series.means, series.variances))
+    periods, n_rows = periods[bins], counts.sum()
+    levels = np.bincount(periods, means * counts) / np.maximum(np.bincount(periods, counts), 1)
+    if _is_steady((means - levels[periods]) * np.sqrt(counts)):
+        return 1.0
+    offsets = means - means @ counts / n_rows
+    factor = _long_run_squares(offsets * counts) / (counts @ (offsets**2 + variances))
+    factor *= (1 + _HIDDEN_DRIFT * _long_run_squares(offsets) / (offsets @ offsets) / len(bins)) ** 2
+    return float(np.clip(factor, 1, max(n_rows / _FEWEST_OBSERVATIONS, 1)))
+
+
+def _is_steady(offsets: Floats) -> bool:
+    for run in _RUNS:
+        sums = offsets[: len(offsets) // run * run].reshape(-1, run).sum(axis=1)
+        if len(sums) >= _FEWEST_BINS and sums[1:] @ sums[:-1] > _NO_DRIFT * (sums @ sums) / len(sums) ** 0.5 + 1e-18:
+            return False
+    return True
+
+
+def _long_run_squares(values: Floats) -> float:
+    """The variance of the sum of a series about 0, by Geyer's initial positive sequence."""
+    products = np.fft.irfft(abs(np.fft.rfft(values, 2 * len(values))) ** 2)[: len(values) // 2 * 2]
     pairs = products.reshape(-1, 2).sum(axis=1)
-    long_run = 2 * pairs[np.minimum.accumulate(pairs) > 0].sum() - products[0]
-    total = counts @ (offsets**2 + variances)
-    if total < 1e-12:
-        return 1.0
-    factor = long_run / total
-    taken_up = _HIDDEN_DRIFT * len(np.unique(codes)) * factor / counts.sum()
-    return float(np.clip(factor * (1 + taken_up) ** 2, 1, max(counts.sum() / 4, 1)))
+    return float(2 * pairs[np.minimum.accumulate(pairs) > 0].sum() - products[0])
+
+
+def _changes(series: Series, measure: Measure, periods: Ints, n_measures: int) -> bool:
+    """Whether it changes at any border, judged between the borders on either side."""
+    edges = [0, *(np.flatnonzero(np.diff(periods)) + 1), len(periods)]
+    enough = _ENOUGH + 2 * np.log(n_measures * max(len(edges) - 2, 1) * _SLACK)
+    return any(
+        evidence_of(signal.within(start, stop), range(border - _SLACK, border + _SLACK + 1)).max() >= enough
+        for signal in signals_of(series, [measure])
+        for start, border, stop in zip(edges, edges[1:], edges[2:])
+    )

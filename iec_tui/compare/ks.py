@@ -41,6 +41,7 @@ class Curves:
     gaps_at: Floats  # (n, 2): the values just after which that happens. Only the larger gap is exact.
     medians: Floats  # (n, 2): of the side, and of the others.
     histograms: Ints  # (n, THUMBNAIL_BINS), from the least finite value to the greatest.
+    at_least: int  # The rows of all sides that have the least value, or 0 if they share their bin with others.
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,7 @@ class _Work:
     look: Look
     settled: Atoms | None = None
     n_open: int = 0  # Rows in those bins.
-    histograms: Ints | None = None  # From the first look, which sees every bin.
+    outline: tuple[Ints, int] | None = None  # The last two parts of Curves, from the first look, which sees every bin.
 
     def after(self, cells: Cells) -> "_Work | Curves":
         """What is left to do once the open bins have been counted in these cells."""
@@ -63,7 +64,7 @@ class _Work:
         lows, firsts = np.unique(atoms.low[places], return_index=True)
         look = Look(self.look.origin, self.look.scale, lows, atoms.high[places[firsts]])
         settled, n_open = sweeps.settled(atoms, known, is_open), int(atoms.size[places].sum())
-        return _Work(self.facts, self.n_sides, look, settled, n_open, self._histograms(atoms))
+        return _Work(self.facts, self.n_sides, look, settled, n_open, self._outline(atoms))
 
     def curves(self, atoms: Atoms, known: sweeps.Swept | None = None) -> Curves:
         """From atoms of which none is open."""
@@ -71,13 +72,14 @@ class _Work:
         halves = np.append(atoms.low, np.nan).take(known.middles) / 2
         with np.errstate(invalid="ignore"):
             medians = halves[:, ::2] + halves[:, 1::2]
-        return Curves(known.observed, known.gaps, known.gaps_at + origin, medians + origin, self._histograms(atoms))
+        return Curves(known.observed, known.gaps, known.gaps_at + origin, medians + origin, *self._outline(atoms))
 
-    def _histograms(self, atoms: Atoms) -> Ints:
-        if self.histograms is not None:
-            return self.histograms
+    def _outline(self, atoms: Atoms) -> tuple[Ints, int]:
+        if self.outline is not None:
+            return self.outline
         low, high = self.facts.low - self.look.origin, self.facts.high - self.look.origin
-        return sweeps.histograms(atoms, low, high, (self.n_sides, THUMBNAIL_BINS))
+        at_least = int(atoms.size[atoms.high == atoms.low[:1]].sum())
+        return sweeps.histograms(atoms, low, high, (self.n_sides, THUMBNAIL_BINS)), at_least
 
 
 def curves_of(table: Table, sides: Sides, names: Sequence[str], budget: int = GATHER_BUDGET) -> dict[str, Curves]:

@@ -66,6 +66,7 @@ def by_periods(table: Table, column: str) -> Partitioning:
         (float(series.firsts[0]), *(border.first for border in in_order)),
         (*(border.last for border in in_order), float(series.lasts[-1])),
         _tree([in_order.index(border) + 1 for border in borders], [border.cut for border in borders]),
+        ((), *(_moved(border.cut, measures) for border in in_order)),
     )
     return cut_of(f"periods of {column}", rule)
 
@@ -90,7 +91,8 @@ def _measures(table: Table, clock: str | None) -> list[Measure]:
 
 def _can_change(table: Table, variable: Variable) -> bool:
     """Not so a column that only tells the time: the month changes every month."""
-    if variable.kind == "time" or ((variable.is_discrete or variable.facts.whole) and _CALENDAR.fullmatch(variable.name)):
+    is_calendar = (variable.is_discrete or variable.facts.whole) and _CALENDAR.fullmatch(variable.name)
+    if variable.kind == "time" or is_calendar:
         return False
     return variable.undrawn in ("", SPARSE)
 
@@ -128,13 +130,17 @@ def _closer(table: Table, clock: str | None, measures: list[Measure], borders: l
     closer = {}
     for border in rough:
         rows = [places.index(place) for place in border.cut.measures[:_MEASURES_TO_PLACE_A_CUT]]
-        near = series.within(*border.context, rows)
+        near = series.of(rows).within(*border.context)
         start, stop = np.searchsorted(near.firsts, border.low), np.searchsorted(near.firsts, border.high, "right")
         among = range(max(start, 1), min(stop + 1, len(near)))
         cut = Cutter(signals_of(near, [changed[row] for row in rows]), len(near), 1).best(0, len(near), among)
         place = cut.bin if cut else int(np.clip(np.searchsorted(near.firsts, border.first), 1, len(near) - 1))
         closer[border] = _border(near, border.cut, place)
     return [closer.get(border, border) for border in borders]
+
+
+def _moved(cut: Cut, measures: Sequence[Measure]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(measures[place].column for place in cut.measures)) if cut.is_supported else ()
 
 
 def _tree(leaves: Sequence[int], cuts: Sequence[Cut]) -> tuple[Split, ...]:

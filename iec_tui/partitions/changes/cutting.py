@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from iec_tui.arrays import Floats
-from iec_tui.compute.watch import checkpoint
-from iec_tui.partitions.changes.evidence import spread_evidence, step_evidence
-from iec_tui.partitions.changes.signals import FEWEST_BINS, Signal, running_mean
+from iec_tui.partitions.changes.evidence import evidence_of
+from iec_tui.partitions.changes.signals import Signal, running_mean
 
 MOST_PERIODS = 12
 _ENOUGH = 7.0  # Beyond twice the log of the number of places looked at. Drift gives that once in a hundred tables.
@@ -47,7 +46,8 @@ class Cutter:
         if not among or not self.signals:
             return None
         enough = _ENOUGH + 2 * np.log(len(self.signals) * max(self.n_bins, _FEWEST_PLACES))
-        evidence = np.array([self._evidence(signal.within(start, stop), among) for signal in self.signals]) - discount
+        evidence = np.array([evidence_of(signal.within(start, stop), among, self.shortest) for signal in self.signals])
+        evidence -= discount
         # Enough evidence in one signal is not outvoted by hints in others.
         floor = _WORTH_ADDING * min(enough, evidence.max())
         weights = np.maximum(evidence - floor, 0).sum(axis=0)
@@ -58,24 +58,14 @@ class Cutter:
         measures = tuple(dict.fromkeys(measure for signal in strongest for measure in self.signals[signal].measures))
         return Cut(among[place], evidence[:, place].max() / enough, weights[place], measures)
 
-    def _evidence(self, signal: Signal, among: range) -> Floats:
-        checkpoint()
-        if len(signal.bins) < FEWEST_BINS or np.ptp(signal.values) < 1e-12:
-            return np.zeros(len(among))
-        evidence = step_evidence(signal.values)
-        if signal.has_spread:
-            evidence = np.maximum(evidence, spread_evidence(signal.values))
-        evidence[: self.shortest] = evidence[len(evidence) - self.shortest + 1 :] = 0
-        return np.append(evidence, 0)[np.searchsorted(signal.bins, among)]
-
     def _added(self, cuts: list[Cut], only_supported: bool) -> list[Cut]:
         found: dict[tuple[int, int], Cut | None] = {}
         while len(cuts) < MOST_PERIODS - 1:
             edges = [0, *sorted(cut.bin for cut in cuts), self.n_bins]
-            for span in zip(edges, edges[1:]):
+            for span in pairwise(edges):
                 if span not in found:
                     found[span] = self._supported(*span) if only_supported else self.best(*span)
-            if not (offers := [cut for span in zip(edges, edges[1:]) if (cut := found[span])]):
+            if not (offers := [cut for span in pairwise(edges) if (cut := found[span])]):
                 break
             cut = max(offers, key=lambda cut: cut.weight)
             cuts = [*cuts, cut if only_supported else Cut(cut.bin, min(cut.strength, 0.99), cut.weight, cut.measures)]

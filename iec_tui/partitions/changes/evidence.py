@@ -11,7 +11,8 @@ import numpy as np
 
 from iec_tui.arrays import Floats, Ints
 from iec_tui.compute.kernel import kernel, vector_kernel
-from iec_tui.partitions.changes.signals import running_mean
+from iec_tui.compute.watch import checkpoint
+from iec_tui.partitions.changes.signals import FEWEST_BINS, Signal, running_mean
 
 _MEMORIES = np.array([-0.5, 0, 0.25, 0.5, 0.7, 0.85, 0.95, 1])
 _WANDERING = np.array([0, 1e-4, 1e-3, 5e-3, 0.025, 0.12, 0.6, 4, 100])  # The level's variance, over the noise's.
@@ -28,6 +29,18 @@ _CALMEST = 1e-3  # Of the mean squared error.
 _CAUTION = 1.3  # Tails mislead most in short stretches, and by more than their variance says.
 _CLUSTER_WINDOW = 16
 _ROUNDING = 1e-9  # Of a signal's variance. It keeps the evidence for a step in no noise at all finite.
+
+
+def evidence_of(signal: Signal, bins: range, shortest: int = 1) -> Floats:
+    """For each of `bins`, that it is the first after a change with at least `shortest` points on each side."""
+    checkpoint()
+    if len(signal.bins) < FEWEST_BINS or np.ptp(signal.values) < _ROUNDING:
+        return np.zeros(len(bins))
+    evidence = step_evidence(signal.values)
+    if signal.has_spread:
+        evidence = np.maximum(evidence, spread_evidence(signal.values))
+    evidence[:shortest] = evidence[len(evidence) - shortest + 1 :] = 0
+    return np.append(evidence, 0)[np.searchsorted(signal.bins, bins)]
 
 
 def step_evidence(values: Floats) -> Floats:

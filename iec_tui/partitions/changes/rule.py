@@ -23,9 +23,10 @@ class Periods:
     firsts: tuple[float, ...]  # The earliest time in each range. All but the first are cuts.
     lasts: tuple[float, ...]  # The latest, which serves only to name it.
     tree: Tree
+    moved: tuple[tuple[str, ...], ...]  # For each range, the columns that changed at its start, clearest first.
 
     def __post_init__(self) -> None:
-        if not 0 < len(self.firsts) == len(self.lasts):
+        if not 0 < len(self.firsts) == len(self.lasts) == len(self.moved):
             raise ValueError("each period needs a start and an end")
         check_tree(self.tree, self.n_groups)
 

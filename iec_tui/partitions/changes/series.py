@@ -53,10 +53,13 @@ class Series:
     def __len__(self) -> int:
         return len(self.firsts)
 
-    def within(self, first: float, last: float, measures: Sequence[int]) -> "Series":
+    def of(self, measures: Sequence[int]) -> "Series":
+        measured = (part[list(measures)] for part in (self.counts, self.means, self.variances))
+        return Series(self.firsts, self.lasts, self.sizes, *measured)
+
+    def within(self, first: float, last: float) -> "Series":
         bins = (first <= self.firsts) & (self.firsts <= last)
-        measured = (part[list(measures)][:, bins] for part in (self.counts, self.means, self.variances))
-        return Series(self.firsts[bins], self.lasts[bins], self.sizes[bins], *measured)
+        return Series(*(part[..., bins] for part in vars(self).values()))
 
 
 def times_in(chunk: Chunk, clock: str | None) -> Floats:

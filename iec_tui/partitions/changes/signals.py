@@ -26,7 +26,7 @@ _COMPONENTS = 2
 
 @dataclass(frozen=True, eq=False)
 class Signal:
-    measures: tuple[int, ...]  # Those that it is made from.
+    measures: tuple[int, ...]  # Those that it is mostly made from.
     bins: Ints  # Where it has a value.
     values: Floats
     has_spread: bool  # Whether a change in its spread means something, as well as one in its level.
@@ -157,5 +157,8 @@ def _components(signals: Sequence[Signal], n_bins: int) -> list[Signal]:
     values = (values - values.mean(axis=1, keepdims=True)) / values.std(axis=1, keepdims=True)
     smooth = np.array([running_mean(row, max(n_bins // 20, 1)) for row in values])
     weights = np.linalg.eigh(smooth @ smooth.T)[1][:, -_COMPONENTS:]
-    measures = tuple(signal.measures[0] for signal in signals)
-    return [Signal(measures, bins, row, True) for row in weights.T @ values]
+    components = []
+    for column in weights.T:
+        heaviest = np.argsort(-abs(column))[: np.count_nonzero(abs(column) >= abs(column).max() / 2)]
+        components.append(Signal(tuple(signals[place].measures[0] for place in heaviest), bins, column @ values, True))
+    return components
