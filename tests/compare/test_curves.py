@@ -1,16 +1,20 @@
 import pickle
 
-import anndata
 import numpy as np
 import pandas as pd
 import pytest
-import scipy.sparse
 from scipy import stats
 
 import iec_tui
 from iec_tui.compare.ks import curves_of
 from iec_tui.compare.ranking import Comparison
 from iec_tui.compare.sides import Remembered
+from iec_tui.compute.threads import Threads
+from iec_tui.data.load import read_table
+from iec_tui.data.reading.inputs import Input, Stamp
+from iec_tui.data.reading.options import Reading
+from iec_tui.data.table import Origin
+from tests.data.test_columns import Counts
 
 
 def curves(table, names, **options):
@@ -34,18 +38,15 @@ def test_faint_differences_stay_exact_through_every_round_of_splitting(rng, budg
 
 
 @pytest.mark.parametrize("budget", [2**19, 100])
-def test_sparse_columns_rank_as_dense_ones_do(rng, budget):
-    group = rng.integers(-1, 3, size=900)
-    dense = rng.normal(1, 2, (900, 12)).round(1) * (
-        rng.random((900, 12)) < np.linspace(0, 0.2, 12) * (1 + group[:, None])
-    )
-    genes = [f"g{number}" for number in range(12)]
-    with pd.option_context("future.infer_string", False):
-        cells = pd.DataFrame({"group": np.where(group < 0, np.nan, group)}, [f"cell {n}" for n in range(900)])
-        anndata.AnnData(scipy.sparse.csr_matrix(dense), cells, pd.DataFrame(index=genes)).write_h5ad("cells.h5ad")
-    table = iec_tui.load("cells.h5ad")
-    assert table.columns["g0"].is_sparse
-    for values, found in zip(dense.T, curves(table, genes, budget=budget).values()):
+def test_sparse_columns_rank_as_dense_ones_do(large, rng, budget):
+    group = np.arange(2400) % 4 - 1
+    is_seen = rng.random((2400, 12)) < np.linspace(0, 0.2, 12) * (2 + group[:, None])
+    dense = rng.normal(1, 2, (2400, 12)).round(1).astype(np.float32) * is_seen
+    source = Counts(dense)
+    table = read_table(Origin((Input("counts", "", stamp=Stamp(0, 0, ""), data=source),), Reading(), Threads(2)))
+    sides = Comparison(iec_tui.partition(table, where=[f"cell % 4 = {rest}" for rest in (1, 2, 3)]))
+    assert table.columns["gene 0"].is_sparse
+    for values, found in zip(dense.T.astype(float), curves_of(table, sides, source.matrix_names, budget).values()):
         assert_exact(found, values, group)
         assert found.histograms.sum(axis=1).tolist() == found.observed.tolist() == np.bincount(group + 1)[1:].tolist()
 
