@@ -1,7 +1,7 @@
 """Conditions: SQL expressions of one row, which can read the table and nothing else, in bounded time and memory."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -34,6 +34,7 @@ class Conditions:
     conditions: tuple[str, ...]
     variables: tuple[str, ...]  # The columns that they read.
     whole: tuple[str, ...] = ()  # Those that SQL sees as integers.
+    zoned: tuple[str, ...] = ()  # The times that came with a zone, and are held in UTC.
 
     @property
     def n_groups(self) -> int:
@@ -51,13 +52,16 @@ class Conditions:
         return [column.to_numpy(zero_copy_only=False) for column in met]
 
     def _cells(self, chunk: Chunk) -> list[pa.Array]:
-        columns = [_column(chunk, name, name in self.whole) for name in self.variables]
+        columns = [_column(chunk, name, name in self.whole, name in self.zoned) for name in self.variables]
         return [*columns, pa.array(chunk.row_numbers() + 1)]
 
 
-def conditions_on(texts: Sequence[str], columns: Mapping[str, Column], whole: set[str]) -> Conditions:
+def conditions_on(
+    texts: Sequence[str], columns: Mapping[str, Column], whole: set[str], zoned: Container[str] = ()
+) -> Conditions:
     variables = tuple(_bounded(0, expressions.columns_read, texts, dict.fromkeys(columns)))
-    return Conditions(tuple(texts), variables, tuple(name for name in variables if name in whole))
+    kinds = (tuple(name for name in variables if name in some) for some in (whole, zoned))
+    return Conditions(tuple(texts), variables, *kinds)
 
 
 def split_conditions(text: str) -> list[str]:
@@ -75,14 +79,14 @@ def _bounded(size: int, function: Callable[..., Result], *arguments: Any) -> Res
         ) from None
 
 
-def _column(chunk: Chunk, name: str, whole: bool) -> pa.Array:
+def _column(chunk: Chunk, name: str, whole: bool, zoned: bool) -> pa.Array:
     column = chunk.column(name)
     if column.form == "string":
         return chunk.text(name)
     gaps, stored = chunk.gaps(name), chunk.block.cells(column.index)
     exact = stored if isinstance(stored, Numbers) and stored.is_integer else None  # It may be more than a float holds.
     if column.form != "number":
-        kind = pa.timestamp("us") if column.form == "time" else pa.time64("us")
+        kind = pa.timestamp("us", "UTC" if zoned else None) if column.form == "time" else pa.time64("us")
         return pa.array(_microseconds(chunk[name], exact), mask=gaps).view(kind)
     if whole and exact and exact.divisor == 1:
         return pa.array(exact.values.astype(np.int64), mask=gaps)

@@ -84,13 +84,17 @@ def _rewritten(condition: str, names: tuple[str, ...], schema: pa.Schema) -> str
         if not _works_on_text(node, schema):
             for child in _children(node):
                 _move_to_utc(child)
+    for node in nodes:  # AT TIME ZONE must know that a time has a zone, but few other functions take such a time.
+        for child in _children(node) if node.get("function_name") != "timezone" else ():
+            if child["class"] == "COLUMN_REF" and getattr(schema.field(child["column_names"][0]).type, "tz", None):
+                _wrap(child, "x::TIMESTAMP")
     suspects = [root, *(c for node in nodes if node.get("function_name") not in _TAKE_NAN for c in _children(node))]
     if suspects := [node for node in suspects if _computes(node)]:
         no_rows = _aliased([pa.nulls(0, kind) for kind in schema.types])
         kinds = _selected(_written(suspects), names, no_rows).schema.types
         for node, kind in zip(suspects, kinds):
             if pa.types.is_floating(kind):
-                _make_nan_null(node)
+                _wrap(node, "nullif(x, 'NaN')")  # The engine ranks NaN above every number, so that 0 / 0 > 2.
     return f"({_written([root])})::BOOLEAN"
 
 
@@ -116,12 +120,13 @@ def _computes(node: Node) -> bool:
     return node["class"] == "FUNCTION" or (node["class"] == "CAST" and node["child"]["class"] != "CONSTANT")
 
 
-def _make_nan_null(node: Node) -> None:
-    """The engine ranks NaN above every number, so that 0 / 0 > 2."""
-    call, inner = _expression("nullif(x, 'NaN')"), dict(node)
-    call["arguments"][0]["expression"] = inner
-    node.clear()
-    node.update(call)
+def _wrap(node: Node, expression: str) -> None:
+    """Make `node` the `expression`, with what it was in place of x."""
+    outer = _expression(expression)
+    place = next(part for part in _nodes(outer) if part["class"] == "COLUMN_REF")
+    for target, contents in ((place, dict(node)), (node, outer)):
+        target.clear()
+        target.update(contents)
 
 
 def _parsed(condition: str) -> Node:

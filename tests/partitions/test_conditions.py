@@ -103,6 +103,12 @@ def test_a_times_zone_counts(where):
     assert codes(table, where=where) == [0] * 24 + [1] * 24
 
 
+def test_a_zoned_time_can_be_seen_in_its_own_zone():
+    table = iec_tui.load(pd.DataFrame({"t": pd.date_range("2024-01-01 08:00", periods=3, freq="h", tz="Asia/Tokyo")}))
+    texts = ["hour(t AT TIME ZONE 'Asia/Tokyo') = 8", "t::TIME = '00:00' AND t = '2024-01-01 09:00+09:00'"]
+    assert conditions.conditions_on(texts, table.columns, set(), {"t"}).groups(table.pieces[0]()).tolist() == [0, 1, -1]
+
+
 def test_text_that_looks_like_a_time_is_compared_as_text():
     table = iec_tui.load(pd.DataFrame({"s": ["2024-01-02T00:00:00+09:00", "soon", "late"]}), kinds={"s": "category"})
     assert codes(table, where="s = '2024-01-02T00:00:00+09:00'") == [0, 1, 1]
