@@ -51,6 +51,7 @@ class TimeLeft:
 
 _SILENT = Watch()
 _current: ContextVar[Watch] = ContextVar("watch")
+_span: ContextVar[tuple[float, float]] = ContextVar("span", default=(0.0, 1.0))
 
 
 def current_watch() -> Watch:
@@ -66,10 +67,25 @@ def watching(watch: Watch) -> Iterator[None]:
         _current.reset(token)
 
 
+@contextmanager
+def part_of_task(start: float, stop: float) -> Iterator[None]:
+    """Progress inside counts as going from share `start` to `stop`, so that several passes fill one bar. It nests."""
+    token = _span.set((_overall(start), _overall(stop)))
+    try:
+        yield
+    finally:
+        _span.reset(token)
+
+
+def _overall(share: float) -> float:
+    start, stop = _span.get()
+    return start + min(share, 1.0) * (stop - start)
+
+
 def checkpoint(task: str = "", share: float = 0.0) -> None:
     """Stop here if the work is cancelled, and report progress if `task` is named."""
     watch = current_watch()
     if watch.cancelled:
         raise Cancelled
     if task:
-        watch.progress(task, min(share, 1.0))
+        watch.progress(task, _overall(share))

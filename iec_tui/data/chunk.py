@@ -1,6 +1,6 @@
 """A block of rows, which is all that a job ever sees of a table. Each column is fetched when it is asked for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, Protocol, cast
@@ -8,11 +8,11 @@ from typing import Any, Literal, Protocol, cast
 import numpy as np
 import pyarrow as pa
 
-from iec_tui.arrays import Floats, Ints, Mask
+from iec_tui.arrays import Codes, Floats, Ints, Mask
 from iec_tui.data.columns import Level, Numbers, Sparse, Stored, Strings, joined, key_of
 from iec_tui.errors import unknown
 
-__all__ = ["Block", "Chunk", "Column", "Form", "Level", "MemoryBlock", "join", "join_blocks", "key_of"]
+__all__ = ["Block", "Chunk", "Column", "Form", "Level", "Memo", "MemoryBlock", "join", "join_blocks", "key_of"]
 
 # What a column's cells are: numbers, seconds since 1970, seconds since midnight, or strings.
 Form = Literal["number", "time", "clock", "string"]
@@ -86,12 +86,22 @@ class _Selection:
         return MemoryBlock, ([self.cells(index) for index in range(self.width)],)
 
 
+class Memo:
+    """The groups that the latest rule gave some rows. It stays in its own process."""
+
+    latest: tuple[object, Ints] | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Memo, ()
+
+
 @dataclass(frozen=True, eq=False)
 class Chunk:
     columns: Mapping[str, Column]
     block: Block
     rows: range | Ints  # Each row's place in the file, from 0.
     start: int = 0  # The first row's place among the rows being explored.
+    memo: Memo = field(default_factory=Memo, repr=False)
     _pinned: dict[str, tuple[tuple[int, int], Floats]] = field(default_factory=dict, init=False, repr=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -144,6 +154,14 @@ class Chunk:
                 values = self.narrow(name)
                 self._pinned.setdefault(name, ((values.ctypes.data, values.itemsize), values))  # Threads may race.
         return np.array([self._pinned[name][0] for name in names], np.int64).reshape(-1, 2)
+
+    def remembered(self, rule: object, groups: Callable[["Chunk"], Codes]) -> Codes:
+        """`groups(self)`, unless the last pass over these rows asked about the same `rule`."""
+        latest = self.memo.latest
+        if latest is None or latest[0] is not rule:
+            found = groups(self)
+            latest = self.memo.latest = rule, found.astype(np.int8 if found.max(initial=0) < 2**7 else np.int16)
+        return latest[1].astype(np.int16)
 
     def _cells(self, name: str) -> Numbers | Strings:
         column = self.column(name)

@@ -1,36 +1,46 @@
 """A table's rows as pieces: picklable recipes for its chunks."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
-from iec_tui.arrays import Mask
-from iec_tui.data.chunk import Block, Chunk, Column
+from iec_tui.arrays import Ints, Mask
+from iec_tui.compute.reduction import Runner
+from iec_tui.compute.watch import checkpoint
+from iec_tui.data.chunk import Block, Chunk, Column, Memo
 from iec_tui.data.packs import DiskBlock
+
+REMEMBERING_ROWS = 400_000_000  # Each remembers its group in a byte or two. Later rows work theirs out at every pass.
 
 
 @dataclass(frozen=True, eq=False)
 class Piece:
-    """A block, less the rows that any of `filters` refuses."""
+    """A block, or just the rows of it that are `kept`."""
 
     block: Block
     columns: Mapping[str, Column]
     first_row: int
     start: int
-    filters: tuple[Callable[[Chunk], Mask], ...] = ()
+    kept: Ints | None = None  # A bit for each row.
+    _memo: Memo = field(default_factory=Memo, init=False, repr=False)
 
     @property
     def n_rows(self) -> int:
-        """Before any filter."""
+        """Of the whole block."""
         return self.block.n_rows
+
+    @property
+    def filters(self) -> bool:
+        return self.kept is not None
 
     def __call__(self) -> Chunk:
         block = self.block.opened() if isinstance(self.block, DiskBlock) else self.block
         chunk = Chunk(self.columns, block, range(self.first_row, self.first_row + self.n_rows), self.start)
-        for keep in self.filters:
-            chunk = chunk.take(np.flatnonzero(keep(chunk)))
-        return chunk
+        if self.kept is not None:
+            chunk = chunk.take(np.flatnonzero(np.unpackbits(self.kept)))
+        return replace(chunk, memo=self._memo) if self.start < REMEMBERING_ROWS else chunk
 
 
 def pieces_of(blocks: Iterable[Block], columns: Mapping[str, Column]) -> tuple[Piece, ...]:
@@ -41,11 +51,18 @@ def pieces_of(blocks: Iterable[Block], columns: Mapping[str, Column]) -> tuple[P
     return tuple(pieces)
 
 
-def renumbered(pieces: Iterable[Piece], sizes: Iterable[int]) -> tuple[Piece, ...]:
-    """The pieces that still have rows after filtering, each knowing how many come before it."""
-    kept, start = [], 0
-    for piece, size in zip(pieces, sizes, strict=True):
-        if size:
-            kept.append(replace(piece, start=start))
+def selected(pieces: Sequence[Piece], keep: Callable[[Chunk], Mask], runner: Runner) -> tuple[tuple[Piece, ...], int]:
+    """The pieces with just the rows that `keep` accepts, and how many those are. No later pass has to ask it again."""
+    some, start = [], 0
+    for done, (piece, kept) in enumerate(zip(pieces, runner.map(partial(_kept, keep), pieces)), 1):
+        checkpoint("Selecting", done / len(pieces))
+        if size := int(np.bitwise_count(kept).sum()):
+            some.append(replace(piece, start=start, kept=kept))
         start += size
-    return tuple(kept)
+    return tuple(some), start
+
+
+def _kept(keep: Callable[[Chunk], Mask], piece: Piece) -> Ints:
+    chunk, kept = piece(), np.zeros(piece.n_rows, bool)
+    kept[chunk.row_numbers() - piece.first_row] = keep(chunk)
+    return np.packbits(kept)

@@ -6,8 +6,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
 
-import numpy as np
-
 from iec_tui.arrays import Mask
 from iec_tui.compute.reduction import Reduction, Result, Runner, reduce
 from iec_tui.compute.threads import Threads
@@ -16,7 +14,7 @@ from iec_tui.data.reading.inputs import Input
 from iec_tui.data.reading.options import Reading
 from iec_tui.data.reading.report import Report
 from iec_tui.data.selecting import columns_meant
-from iec_tui.data.store import Piece, renumbered
+from iec_tui.data.store import Piece, selected
 from iec_tui.data.survey import MAX_PARTITIONS, Facts, survey
 from iec_tui.data.variables import Choices, Variable, make_variable, missing_code, with_enough_drawn
 from iec_tui.display import listed
@@ -89,7 +87,7 @@ class Table:
         variables = {}
         for name in self.columns:
             facts, report = self.facts[name], self.report.columns[name]
-            if not report.unnamed or facts.missing < self.n_rows or self.pieces[0].filters:
+            if not report.unnamed or facts.missing < self.n_rows or self.pieces[0].kept is not None:
                 variables[name] = make_variable(name, facts, report, self.n_rows, self.sample, self.choices)
         return with_enough_drawn(variables)
 
@@ -177,20 +175,8 @@ class Table:
 
     def where(self, keep: Callable[[Chunk], Mask]) -> "Table":
         """Just the rows that `keep` accepts, with facts and a sample of their own. No row is copied."""
-        sizes = self.reduce(_Sizes(keep), "Selecting")
-        if not sum(sizes):
-            raise IecError("That partition has no rows", "Choose another")
-        pieces = renumbered((replace(piece, filters=(*piece.filters, keep)) for piece in self.pieces), sizes)
-        facts, sample = survey(pieces, self.columns, sum(sizes), self.runner)
-        return replace(self, pieces=pieces, n_rows=sum(sizes), facts=facts, sample=sample)
-
-
-@dataclass(frozen=True)
-class _Sizes:
-    keep: Callable[[Chunk], Mask]
-
-    def of(self, chunk: Chunk) -> list[int]:
-        return [int(np.count_nonzero(self.keep(chunk)))]
-
-    def merge(self, earlier: list[int], later: list[int]) -> list[int]:
-        return earlier + later
+        pieces, n_rows = selected(self.pieces, keep, self.runner)
+        if not n_rows:
+            raise IecError("That group has no rows", "Choose another")
+        facts, sample = survey(pieces, self.columns, n_rows, self.runner)
+        return replace(self, pieces=pieces, n_rows=n_rows, facts=facts, sample=sample)

@@ -1,6 +1,6 @@
 import pytest
 
-from iec_tui.compute.watch import TimeLeft
+from iec_tui.compute.watch import TimeLeft, Watch, checkpoint, part_of_task, watching
 
 
 def test_time_left_follows_the_pace_of_the_current_task(monkeypatch):
@@ -11,3 +11,15 @@ def test_time_left_follows_the_pace_of_the_current_task(monkeypatch):
     told = [left.after(*report) for report in reports]
     monkeypatch.undo()
     assert told == [None, None, pytest.approx(35), None, pytest.approx(2), None]
+
+
+def test_passes_inside_parts_of_a_task_fill_one_bar():
+    shares, watch = [], Watch()
+    watch.progress = lambda _, share: shares.append(share)
+    with watching(watch):
+        with part_of_task(0.2, 0.6):
+            checkpoint("Ranking", 0.25)
+            with part_of_task(0.5, 1):
+                checkpoint("Ranking", 0.5)
+        checkpoint("Ranking", 0.9)
+    assert shares == pytest.approx([0.3, 0.5, 0.9])
