@@ -18,6 +18,7 @@ _ID_WORDS = {"id", "ids", "uid", "uuid", "idx", "index", "key", "serial", "rowid
 _COUNTER_WORDS = _ID_WORDS | {"no", "nr", "num", "number", "row", "obs", "case", "sample", "record", "seq"}
 _ANSWER_NAME = re.compile(r"true[ _](class|cluster|digit|group|label)$")  # As in the demos, and in simulations.
 _MOSTLY_EMPTY = 0.5
+_MOST_LOG_EXPRESSION = 20  # log2 of a million.
 
 LABEL, TURNED_OFF, EMPTY, CONSTANT, COUNTER, ID = "the label", "turned off", "empty", "constant", "row counter", "id"
 SPARSE, TIME, ANSWER = "mostly empty", "a time", "the answer"
@@ -67,11 +68,20 @@ class Variable:
         """The user's, or else the one that fits its values."""
         if self.chosen_transform or self.kind != "number" or self.embedding or self.undrawn:
             return self.chosen_transform or "none"
+        if self._counts_transcripts:
+            return "asinh"
+        if self.is_one_of_many and (self.facts.low < 0 or self.facts.high < _MOST_LOG_EXPRESSION):
+            return "none"  # A gene that is already scaled or logged.
         return fitting_transform(self.sampled, self.facts.low)
 
     @cached_property
     def asinh_scale(self) -> float:
-        return asinh_scale(self.sampled)
+        return 1.0 if self._counts_transcripts else asinh_scale(self.sampled)
+
+    @property
+    def _counts_transcripts(self) -> bool:
+        """A gene's raw counts, which are all drawn on one scale, much like the usual log(1 + x)."""
+        return self.is_one_of_many and not self.embedding and self.facts.whole and self.facts.low >= 0
 
     @property
     def embedding(self) -> str:
