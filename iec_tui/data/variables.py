@@ -98,7 +98,7 @@ class Variable:
         """A category, or a flag: a number with two values."""
         return self.kind == "category" or (len(self.facts.values or ()) == 2 and not self.is_one_of_many)
 
-    @property
+    @cached_property
     def levels(self) -> tuple[Level, ...] | None:
         """Its distinct values in natural order, unless there are too many."""
         if self.form != "string":

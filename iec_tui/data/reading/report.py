@@ -70,8 +70,8 @@ def report_on(
             tally.padded_width,
             tuple(_number_style(plan, name) for plan in plans),
             embeddings.get(name, ""),
-            roles.get(name, ""),
-            paths.get(name, ()),
+            role=roles.get(name, ""),
+            path=paths.get(name, ()),
         )
         for name, tally in totals.items()
     }
