@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from iec_tui.arrays import Ints
+from iec_tui.arrays import Floats, Ints
 from iec_tui.compare.ks import Curves
 from iec_tui.compare.significance import chi_squared
 from iec_tui.compare.stretches import Stretch, stretches_of
@@ -21,7 +21,7 @@ _NO_WORDS = {"0", "false", "f", "no", "n"}
 _FEWEST_TO_CROSS = 4  # Rows on each side, for curves that cross to say anything about spread.
 _ONE_CUT_TELLS = 0.8  # Of the excess in a group's stretches. With less, "high" or "low" would mislead.
 _FEW_VALUES = 64  # Distinct values, up to which a stretch is given by the values in it.
-_MOST_LEVELS_SAID = 3
+_MOST_LEVELS_SAID, _MOST_LEVELS_LISTED = 3, 5
 FEW_LEVELS = 4  # Among so few, it is news that a group lacks one.
 _LACK = 1.5  # Times the largest excess, from which a lack is said.
 
@@ -136,11 +136,12 @@ class Difference:
 class NumberDifference(Difference):
     curves: Curves
     side: int
+    total: Ints  # The histogram of all the sides together.
 
     @property
     def counts(self) -> tuple[Ints, Ints]:
-        histograms = self.curves.histograms
-        return histograms[self.side], histograms.sum(axis=0) - histograms[self.side]
+        own = self.curves.histograms[self.side]
+        return own, self.total - own
 
     @property
     def medians(self) -> tuple[float, float]:
@@ -223,24 +224,40 @@ def _round_near(variable: Variable, value: float, slack: float) -> float:
 class LevelDifference(Difference):
     """Of a category, or of a flag, which is any variable with two values."""
 
-    crossed: Ints  # (n_sides, n_levels)
-    side: int
+    own: Ints  # By level.
+    total: Ints  # Of all the sides together.
     names: tuple[str, ...]  # Of the levels.
 
-    @cached_property
+    @property
     def counts(self) -> tuple[Ints, Ints]:
-        return self.crossed[self.side], self.crossed.sum(axis=0) - self.crossed[self.side]
+        return self.own, self.total - self.own
 
     @cached_property
+    def shares(self) -> Floats:
+        """(2, n_levels)"""
+        return np.array(self.counts) / np.maximum(self.observed, 1)[:, None]
+
+    @property
     def levels(self) -> tuple[LevelShare, ...]:
-        own, others = ((counts / max(counts.sum(), 1)).tolist() for counts in self.counts)
-        return tuple(LevelShare(*level) for level in zip(self.names, own, others) if level[1] or level[2])
+        return self._at(np.flatnonzero(self.total))
+
+    def levels_by(self, key: Floats, most: int) -> tuple[LevelShare, ...]:
+        """Those for which `key` is largest. A category may have thousands, of which only a few are ever read."""
+        seen = np.flatnonzero(self.total)
+        return self._at(seen[np.argsort(-key[seen], kind="stable")[:most]])
+
+    def _at(self, places: Ints) -> tuple[LevelShare, ...]:
+        return tuple(map(LevelShare, [self.names[place] for place in places], *self.shares[:, places].tolist()))
+
+    @property
+    def excesses(self) -> Floats:
+        return self.shares[0] - self.shares[1]
 
     @property
     def marked(self) -> LevelShare | None:
         """The level of a flag that says yes."""
         yes = yes_level(self.names)
-        return next((level for level in self.levels if level.level == yes), None)
+        return None if yes is None else self._at(np.array([self.names.index(yes)]))[0]
 
     @property
     def most_telling(self) -> LevelShare:
@@ -251,15 +268,15 @@ class LevelDifference(Difference):
         """The few levels that say most: those in excess, and one that is lacking if that says more."""
         if marked := self.marked:
             return (marked,)
-        ordered = sorted(self.levels, key=lambda level: -level.excess)
-        over = [level for level in ordered[:_MOST_LEVELS_SAID] if level.excess >= ordered[0].excess / 2]
-        is_mostly_a_lack = len(ordered) <= FEW_LEVELS and -ordered[-1].excess > _LACK * ordered[0].excess
-        return (ordered[0], ordered[-1]) if is_mostly_a_lack else tuple(over)
+        over, [lacking] = self.levels_by(self.excesses, _MOST_LEVELS_SAID), self.levels_by(-self.excesses, 1)
+        if len(self.names) <= FEW_LEVELS and -lacking.excess > _LACK * over[0].excess:
+            return over[0], lacking
+        return tuple(level for level in over if level.excess >= over[0].excess / 2)
 
     def standing_out(self, sign: int) -> list[str]:
         """The levels that the group has most in excess, or with a `sign` of -1, most lacks."""
-        ordered = sorted(self.levels, key=lambda level: -sign * level.excess)
-        return [level.level for level in ordered[:5] if sign * level.excess > self.distance / 10]
+        most = self.levels_by(sign * self.excesses, _MOST_LEVELS_LISTED)
+        return [level.level for level in most if sign * level.excess > self.distance / 10]
 
     @property
     def chi_squared(self) -> tuple[float, int] | None:

@@ -32,6 +32,12 @@ class Counts:
         return np.array(each, np.int64).reshape(-1, len(self.sizes))
 
     @cached_property
+    def totals(self) -> list[Ints]:
+        """Each variable's bins or levels, over all the sides."""
+        each = (c if isinstance(c, np.ndarray) else c.histograms for c in self.by_name.values())
+        return [counts.sum(axis=0) for counts in each]
+
+    @cached_property
     def _ks_distances(self) -> Floats:
         """(n_variables, n_sides), with 0 for categories."""
         nothing = np.zeros(len(self.sizes))
@@ -94,7 +100,7 @@ class Counts:
             expected[is_tied], p[is_tied] = np.minimum([expected[is_tied], p[is_tied]], sharper)
         for place, counted in self._not_numbers:
             if isinstance(counted, np.ndarray) and has_values[place]:
-                pair = np.array([counted[side], counted.sum(axis=0) - counted[side]])
+                pair = np.array([counted[side], self.totals[place] - counted[side]])
                 distances[place] = abs(pair[0] / pair[0].sum() - pair[1] / pair[1].sum()).sum() / 2
                 expected[place], p[place] = significance.levels_by_chance(pair / self.rows_per_observation[place])
         return distances, expected, p, has_values

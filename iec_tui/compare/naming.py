@@ -20,7 +20,6 @@ from iec_tui.data.table import Table
 from iec_tui.data.variables import ANSWER, Variable
 from iec_tui.display import shorten
 from iec_tui.partitions.partitioning import Partitioning
-from iec_tui.partitions.rules import Levels
 
 WIDTH = 36  # Cells that a name keeps within, unless it takes more to tell two groups apart.
 _ROWS, _CELLS = 5000, 2**21
@@ -162,7 +161,7 @@ def _traits_of(table: Table) -> _Traits:
     for column, variable in enumerate(variables):
         name, values = short[variable.name], rows[variable.name]
         if has_levels(variable):
-            codes, levels = Levels(variable.name, variable.levels or ()).groups(rows), level_names(variable)
+            codes, levels = rows.places(variable.name, variable.levels or ()), level_names(variable)
             short_levels = _short(levels)
             counts, yes = np.bincount(codes + 1, minlength=len(levels) + 1)[1:], yes_level(levels)
             for code in [levels.index(yes)] if yes else np.argsort(-counts, kind="stable")[:_MOST_LEVELS]:

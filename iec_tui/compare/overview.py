@@ -92,8 +92,8 @@ def _cell(topic: Topic, difference: Difference | None) -> Cell:
         return Cell(percent(own), own - others if evidence.gaps_differ else 0)
     if not difference.observed[0]:
         return Cell("", 0)
-    if topic.is_any_level:
-        level = max(difference.levels, key=lambda level: level.share)
+    if topic.is_any_level and isinstance(difference, LevelDifference):
+        [level] = difference.levels_by(difference.shares[0], 1)
         return Cell(percent(level.share), max(level.excess, 0) if evidence.values_differ else 0, level.level)
     if topic.level is not None:
         level = next((level for level in difference.levels if level.level == topic.level), LevelShare("", 0, 0))

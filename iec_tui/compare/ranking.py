@@ -94,6 +94,11 @@ class Rankings:
         """The groups that have rows."""
         return [name for name, size in zip(self.comparison.names, self.sizes) if size]
 
+    @cached_property
+    def sample_codes(self) -> Codes:
+        """The side of each sampled row."""
+        return self.comparison.codes(self.table.sample)
+
     def renamed(self, partitioning: Partitioning) -> "Rankings":
         """The same counts, under a partitioning that differs only in its names."""
         old, pair = self.comparison.partitioning, self.comparison.pair
@@ -113,19 +118,20 @@ class Rankings:
         side, pair = self.side(name), self.comparison.pair
         sizes = (int(self.sizes[side]), int(self.sizes.sum() - self.sizes[side]))
         weighed = dict(self.counts.weighed(side))
-        differences = tuple(self._difference(self.variables[place], side, weighed[place]) for place in weighed)
+        differences = tuple(self._difference(place, side, weighed[place]) for place in weighed)
         lacking = {v.name: "too few values" for place, v in enumerate(self.variables) if place not in weighed}
         return Ranking(name, pair[1 - side] if pair else None, sizes, differences, {**self.left_out, **lacking})
 
-    def _difference(self, variable: Variable, side: int, evidence: Evidence) -> Difference:
+    def _difference(self, place: int, side: int, evidence: Evidence) -> Difference:
+        variable, total = self.variables[place], self.counts.totals[place]
         counted = self.counts.by_name[variable.name]
         if isinstance(counted, Curves):
-            return NumberDifference(variable, evidence, counted, side)
+            return NumberDifference(variable, evidence, counted, side, total)
         if isinstance(counted, Separation):
             return EmbeddingDifference(variable, evidence, counted.histograms[side])
         if variable.name not in self._level_names:
             self._level_names[variable.name] = level_names(variable)
-        return LevelDifference(variable, evidence, counted, side, self._level_names[variable.name])
+        return LevelDifference(variable, evidence, counted[side], total, self._level_names[variable.name])
 
 
 def has_levels(variable: Variable) -> bool:

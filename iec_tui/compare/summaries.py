@@ -18,7 +18,6 @@ from iec_tui.data.variables import ANSWER, Variable
 from iec_tui.display import percent, roundest
 from iec_tui.partitions.conditions import Conditions
 from iec_tui.partitions.partitioning import Partitioning
-from iec_tui.partitions.rules import Levels
 
 MAX_CONDITIONS = 3
 MOST_SUMMARISED = 50  # Groups that get a rule without being asked for by name.
@@ -66,12 +65,12 @@ class _Column:
 def summarise(rankings: Rankings, names: Sequence[str], without: Collection[str] = ()) -> dict[str, Summary]:
     """A rule for each named group that has one worth giving. None uses a column that defines the groups."""
     table, partitioning = rankings.table, rankings.comparison.partitioning
-    codes, rules = partitioning.codes(table.sample), {}
+    codes, rules = rankings.sample_codes, {}
     without = {*without, *defining_columns(partitioning)}
     for name in names:
         checkpoint()
         usable = (d for d in rankings[name].real if d.name not in without and _is_usable(table, d))
-        if tests := _best_tests(table, codes == partitioning.index(name), list(islice(usable, _VARIABLES))):
+        if tests := _best_tests(table, codes == rankings.side(name), list(islice(usable, _VARIABLES))):
             rules[name] = tests
     if not rules:
         return {}
@@ -140,12 +139,12 @@ def _best_tests(table: Table, inside: Mask, differences: Sequence[Difference]) -
 def _column(clauses: Clauses, chunk: Chunk, good: Floats, bad: Floats) -> _Column:
     variable = clauses.variable
     is_whole_flag = variable.is_discrete and variable.facts.whole and not variable.facts.infinite
-    if (variable.kind == "category" or is_whole_flag) and variable.levels:
-        groups, size = Levels(variable.name, variable.levels).groups(chunk) + 1, len(variable.levels) + 1
+    if (variable.kind == "category" or is_whole_flag) and (levels := variable.levels):
+        groups, size = chunk.places(variable.name, levels) + 1, len(levels) + 1
         purity = np.bincount(groups, good, size) / (np.bincount(groups, good + bad, size) + 1)
         order = np.argsort(-purity[1:], kind="stable")
         values = np.append(np.nan, np.argsort(order))[groups]
-        return _Column(clauses, values, _in_order(values), [variable.levels[place] for place in order[:_MOST_LEVELS]])
+        return _Column(clauses, values, _in_order(values), [levels[place] for place in order[:_MOST_LEVELS]])
     values = chunk[variable.name]
     return _Column(clauses, values, _in_order(values))
 

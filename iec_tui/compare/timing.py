@@ -1,9 +1,11 @@
 """When a group occurs, in a table that has a time."""
 
 from collections.abc import Iterator
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from iec_tui.arrays import Floats, Ints
 from iec_tui.compare.differences import NumberDifference
 from iec_tui.compare.ranking import Ranking, Rankings
 from iec_tui.compare.stretches import Stretch, stretches_of
@@ -15,6 +17,8 @@ _THURSDAY = 3  # The first day of 1970.
 _FEWEST_CYCLES = 3  # Days or weeks that a group must span for its hours or weekdays to mean anything.
 _DATES_WEIGHT = 0.8  # Hours or weekdays that tell nearly as much as dates do are the simpler account.
 _LEAST_EXCESS = 0.1  # Of its share of some stretches over the other rows' share.
+
+_counted: WeakKeyDictionary[Rankings, dict[str, tuple[Ints, Floats]]] = WeakKeyDictionary()
 
 
 def time_of(ranking: Ranking) -> NumberDifference | None:
@@ -49,17 +53,27 @@ def _excess(stretches: list[Stretch]) -> float:
 
 def _cycles(rankings: Rankings, name: str, difference: NumberDifference) -> Iterator[tuple[list[Stretch], list[str]]]:
     """The group's hours and weekdays in the sample, where the table runs through enough days or weeks to tell."""
-    variable, sample = difference.variable, rankings.table.sample
-    times, codes = sample[variable.name], rankings.comparison.codes(sample)
-    sides = [
-        times[np.isfinite(times) & (codes >= 0) & ((codes == rankings.side(name)) == own)] for own in (True, False)
-    ]
-    if variable.form != "time" or not all(map(len, sides)):
+    variable, side = difference.variable, rankings.side(name)
+    if variable.form != "time":
         return
-    zone = " UTC" if variable.report.is_zoned else ""
-    if np.ptp(sides[0]) >= _FEWEST_CYCLES * _DAY:
-        hours = stretches_of(*(np.bincount((side % _DAY // 3600).astype(int), minlength=24) for side in sides))
+    if (known := _counted.setdefault(rankings, {})).get(variable.name) is None:
+        known[variable.name] = _weeks_of(rankings, variable.name)
+    weeks, extents = known[variable.name]
+    own, others = weeks[side], weeks.sum(axis=0) - weeks[side]
+    if extents[side] >= _FEWEST_CYCLES * _DAY and others.any():
+        hours, zone = stretches_of(own.sum(axis=0), others.sum(axis=0)), " UTC" if variable.report.is_zoned else ""
         yield hours, [f"{part.first:02}:00 to {part.last + 1:02}:00{zone}" for part in hours]
-    if np.ptp(sides[0]) >= _FEWEST_CYCLES * 7 * _DAY:
-        days = stretches_of(*(np.bincount(((side // _DAY + _THURSDAY) % 7).astype(int), minlength=7) for side in sides))
+    if extents[side] >= _FEWEST_CYCLES * 7 * _DAY and others.any():
+        days = stretches_of(own.sum(axis=1), others.sum(axis=1))
         yield days, [" to ".join(dict.fromkeys([_WEEKDAYS[part.first], _WEEKDAYS[part.last]])) for part in days]
+
+
+def _weeks_of(rankings: Rankings, column: str) -> tuple[Ints, Floats]:
+    """The sampled rows by (side, weekday, hour), and the seconds from each side's first to its last."""
+    times, codes, n_sides = rankings.table.sample[column], rankings.sample_codes, rankings.comparison.count
+    times, codes = (values[np.isfinite(times) & (codes >= 0)] for values in (times, codes))
+    weeks, firsts, lasts = np.zeros((n_sides, 7 * 24), np.int32), np.full(n_sides, np.inf), np.full(n_sides, -np.inf)
+    np.add.at(weeks, (codes, ((times // 3600 + _THURSDAY * 24) % (7 * 24)).astype(int)), 1)
+    np.minimum.at(firsts, codes, times)
+    np.maximum.at(lasts, codes, times)
+    return weeks.reshape(n_sides, 7, 24), lasts - firsts

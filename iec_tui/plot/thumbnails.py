@@ -1,6 +1,5 @@
 """The second paper's thumbnail, a strip from a variable's minimum to its maximum, and its like for levels."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
@@ -10,7 +9,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from iec_tui.arrays import Floats, Ints
-from iec_tui.compare.differences import Difference, LevelDifference, LevelShare
+from iec_tui.compare.differences import Difference, LevelDifference
 from iec_tui.display import shorten
 from iec_tui.plot.inks import Inks
 
@@ -66,11 +65,11 @@ def _bars(shares: Floats) -> Ints:
 
 def level_bars(difference: LevelDifference, width: int, inks: Inks, colour: Style) -> list[Segment]:
     """Each level's name, then the group's bar and the other side's. If not all fit, those that differ most do."""
-    levels: Sequence[LevelShare] = difference.levels
-    tallest = max((max(level.share, level.share_other) for level in levels), default=1)
-    if sum(min(cell_len(level.level), _LEVEL_WIDTH) + 4 for level in levels[:width]) > width + 1:
-        by_size = sorted(levels, key=lambda level: -abs(level.excess))
-        levels = list(dict.fromkeys([*difference.telling, *by_size[: width // 5]]))
+    levels = difference.levels if len(difference.names) < width else ()
+    if not 0 < sum(min(cell_len(level.level), _LEVEL_WIDTH) + 4 for level in levels) <= width + 1:
+        by_size = difference.levels_by(abs(difference.excesses), width // 5)
+        levels = tuple(dict.fromkeys([*difference.telling, *by_size]))
+    tallest = max(max(level.share, level.share_other) for level in levels)
     names = shorten([level.level for level in levels], max(min(width - 3, _LEVEL_WIDTH), 2))
 
     def bar(share: float) -> str:

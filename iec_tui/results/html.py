@@ -54,7 +54,7 @@ def _levels(difference: Difference) -> tuple[LevelShare, ...] | None:
     """Those that a thumbnail names. None for a variable that has a histogram."""
     if not isinstance(difference, LevelDifference):
         return None
-    is_few = len(difference.levels) <= _LEVELS and not difference.marked
+    is_few = len(difference.names) <= _LEVELS and not difference.marked
     return difference.levels if is_few else difference.telling
 
 
