@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from iec_tui.arrays import Floats, Ints, Mask
-from iec_tui.compare.tallies import Sides
+from iec_tui.compare.sides import Sides
 from iec_tui.data.chunk import Chunk
 from iec_tui.data.table import Table
 

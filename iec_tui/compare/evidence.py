@@ -50,7 +50,7 @@ class Counts:
     @cached_property
     def _untied(self) -> Floats:
         """The share of each variable's values that are above its least."""
-        tied = [getattr(c, "at_least", 0) if isinstance(c, Curves) else 0 for c in self.by_name.values()]
+        tied = [c.at_least if isinstance(c, Curves) else 0 for c in self.by_name.values()]
         return 1 - np.array(tied) / np.maximum(self.observed.sum(axis=1), 1)
 
     @cached_property

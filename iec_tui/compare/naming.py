@@ -12,8 +12,7 @@ import numpy as np
 from rich.cells import cell_len
 
 from iec_tui.arrays import Floats, Mask
-from iec_tui.compare.differences import yes_level
-from iec_tui.compare.ranking import has_levels, level_names
+from iec_tui.compare.levels import has_levels, level_names, yes_level
 from iec_tui.compare.texts import texts_of
 from iec_tui.data.chunk import Chunk
 from iec_tui.data.table import Table

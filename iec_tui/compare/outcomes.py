@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from iec_tui.arrays import Codes, Ints
-from iec_tui.compare.differences import yes_level
 from iec_tui.compare.ks import Curves, curves_of
-from iec_tui.compare.ranking import Comparison, CrossCounts, Rankings, has_levels, level_names
+from iec_tui.compare.levels import has_levels, level_names, yes_level
+from iec_tui.compare.ranking import Comparison, CrossCounts, Rankings
 from iec_tui.data.chunk import Chunk
 from iec_tui.data.variables import Variable
 from iec_tui.display import percent

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
-from iec_tui.compare.differences import FEW_LEVELS, Difference, LevelDifference, LevelShare
+from iec_tui.compare.differences import Difference, LevelShare
+from iec_tui.compare.levels import FEW_LEVELS, LevelDifference
 from iec_tui.compare.ranking import Ranking, Rankings
 from iec_tui.display import brief, percent, shorten
 

@@ -7,11 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from iec_tui.arrays import UNASSIGNED, Codes, Ints
-from iec_tui.compare.differences import Difference, EmbeddingDifference, Evidence, LevelDifference, NumberDifference
+from iec_tui.compare.differences import Difference, EmbeddingDifference, Evidence, NumberDifference
 from iec_tui.compare.drift import rows_per_observation
 from iec_tui.compare.embeddings import Separation, separation_of
 from iec_tui.compare.evidence import Counted, Counts
 from iec_tui.compare.ks import Curves, curves_of
+from iec_tui.compare.levels import LevelDifference, has_levels, level_names
+from iec_tui.compare.sides import Remembered, Sides
 from iec_tui.data.chunk import Chunk
 from iec_tui.data.table import Table
 from iec_tui.data.variables import Variable
@@ -134,16 +136,6 @@ class Rankings:
         return LevelDifference(variable, evidence, counted[side], total, self._level_names[variable.name])
 
 
-def has_levels(variable: Variable) -> bool:
-    """Whether it is a category or a flag, which are compared level by level."""
-    is_flag = variable.kind == "number" and variable.is_discrete and not variable.facts.infinite
-    return variable.kind == "category" or is_flag
-
-
-def level_names(variable: Variable) -> tuple[str, ...]:
-    return tuple(variable.show(level, spread=0) for level in variable.levels or ())
-
-
 def rank(table: Table, partitioning: Partitioning, pair: tuple[str, str] | None = None) -> Rankings:
     """Compare on every row of the table. Unassigned rows are on neither side."""
     if pair and partitioning.index(pair[0]) == partitioning.index(pair[1]):
@@ -151,16 +143,17 @@ def rank(table: Table, partitioning: Partitioning, pair: tuple[str, str] | None 
     comparison = Comparison(partitioning, pair)
     variables, embeddings, left_out = _ranked(table, comparison)
     categories = [v for name, v in variables.items() if name not in embeddings and has_levels(v)]
-    job = CrossCounts(comparison, tuple(Levels(variable.name, variable.levels or ()) for variable in categories))
+    sides = Remembered(comparison)
+    job = CrossCounts(sides, tuple(Levels(variable.name, variable.levels or ()) for variable in categories))
     sizes, *crossed = table.reduce(job, "Ranking")
     counted: dict[str, Counted] = {variable.name: counts for variable, counts in zip(categories, crossed)}
-    counted |= {name: separation_of(table, comparison, parts) for name, parts in embeddings.items()}
-    counted |= curves_of(table, comparison, [name for name in variables if name not in counted])
+    counted |= {name: separation_of(table, sides, parts) for name, parts in embeddings.items()}
+    counted |= curves_of(table, sides, [name for name in variables if name not in counted])
     drift, made_from = rows_per_observation(table, partitioning), set(partitioning.rule.variables)
     counts = Counts(
         {name: counted[name] for name in variables},
         sizes,
-        np.fmax([max(drift.get(part, 1.0) for part in embeddings.get(name, [name])) for name in variables], 1),
+        np.array([max(drift.get(part, 1.0) for part in embeddings.get(name, [name])) for name in variables]),
         np.array([not partitioning.is_fitted and name not in made_from for name in variables], bool),
     )
     return Rankings(table, comparison, counts, tuple(variables.values()), left_out)
@@ -191,11 +184,11 @@ def _ranked(table: Table, comparison: Comparison) -> tuple[dict[str, Variable], 
 class CrossCounts:
     """Each side's size, then for each category its (n_sides, n_levels) counts."""
 
-    comparison: Comparison
+    sides: Sides
     categories: tuple[Levels, ...]
 
     def of(self, chunk: Chunk) -> list[Ints]:
-        sides, n_sides = self.comparison.codes(chunk).astype(np.int64) + 1, self.comparison.count + 1
+        sides, n_sides = self.sides.codes(chunk).astype(np.int64) + 1, self.sides.count + 1
         counts: list[Ints] = [np.bincount(sides, minlength=n_sides)[1:]]
         for levels in self.categories:
             width = levels.n_groups + 1

@@ -13,7 +13,8 @@ from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 
-from iec_tui.compare.differences import Difference, LevelDifference
+from iec_tui.compare.differences import Difference
+from iec_tui.compare.levels import LevelDifference
 from iec_tui.compare.ranking import Ranking
 from iec_tui.compare.timing import time_of
 from iec_tui.display import number, printable, shorten, wrapped

@@ -9,7 +9,8 @@ from rich.segment import Segment
 from rich.style import Style
 
 from iec_tui.arrays import Floats, Ints
-from iec_tui.compare.differences import Difference, LevelDifference
+from iec_tui.compare.differences import Difference
+from iec_tui.compare.levels import LevelDifference
 from iec_tui.display import shorten
 from iec_tui.plot.inks import Inks
 

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from iec_tui.compare.differences import Difference, LevelDifference
+from iec_tui.compare.differences import Difference
+from iec_tui.compare.levels import LevelDifference
 from iec_tui.compare.outcomes import Outcome
 from iec_tui.compare.paging import first_rows
 from iec_tui.compare.ranking import Ranking, Rankings, rank

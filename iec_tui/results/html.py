@@ -8,7 +8,8 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from rich.cells import cell_len
 
-from iec_tui.compare.differences import Difference, LevelDifference, LevelShare
+from iec_tui.compare.differences import Difference, LevelShare
+from iec_tui.compare.levels import LevelDifference
 from iec_tui.display import counted, percent, printable
 from iec_tui.plot.tables import details, ends_of, heading, medians_of
 from iec_tui.plot.thumbnails import bars_of, resized

@@ -7,7 +7,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from iec_tui.compare.differences import Difference, LevelDifference
+from iec_tui.compare.differences import Difference
+from iec_tui.compare.levels import LevelDifference
 from iec_tui.compare.outcomes import Outcome
 from iec_tui.compare.ranking import Ranking
 from iec_tui.data.variables import Variable

@@ -18,6 +18,7 @@ def levels(rng, n, count, skew):
 NOISE = {
     "numbers": lambda rng, n: rng.normal(size=n),
     "ties": lambda rng, n: rng.poisson(1, n),
+    "mostly zeros": lambda rng, n: rng.random(n) * (rng.random(n) < rng.uniform(0.01, 0.4)),
     "flags": lambda rng, n: rng.random(n) < 0.5,
     "rare flags": lambda rng, n: (rng.random(n) < 0.02).astype(int),
     "a few levels": lambda rng, n: levels(rng, n, 3, 0),
@@ -111,3 +112,24 @@ def test_the_expected_gap_in_shares_is_the_hypergeometric_one(marked):
     hits = np.arange(31)
     expected = stats.hypergeom.pmf(hits, 100, marked, 30) @ abs(hits / 30 - (marked - hits) / 70)
     assert expected_share_gaps(np.array(marked), 30, 70) == pytest.approx(expected, abs=1e-12)
+
+
+def test_drift_is_no_difference_between_periods(rng):
+    from scipy.signal import lfilter
+
+    alarms = 0
+    for _ in range(20):
+        series = lfilter([1], [1, -0.95], rng.normal(size=(1200, 12)), axis=0)[200:]
+        series[500:, 0] += 15
+        table = iec_tui.load(series)
+        [ranking] = iec_tui.describe(table, iec_tui.partition(table, cuts=("row", 501)), partition="row >= 501")
+        assert ranking.real[0].name == "x1"
+        alarms += len(ranking.real) > 1
+    assert alarms <= 3
+
+
+def test_a_gene_that_a_tenth_of_one_group_expresses_is_no_chance(rng):
+    genes = np.where(rng.random((1000, 50)) < 0.002, rng.random((1000, 50)), 0)
+    genes[:10, 7] = rng.random(10)
+    [ranking] = iec_tui.describe(np.c_[genes, np.arange(1000) < 100], "x51", partition="1")
+    assert [(difference.name, difference.direction) for difference in ranking.real] == [("x8", "high")]
