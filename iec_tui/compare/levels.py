@@ -12,6 +12,7 @@ from iec_tui.compare.significance import chi_squared
 from iec_tui.data.variables import Variable
 
 _YES_WORDS = {"1", "true", "t", "yes", "y"}
+_UNSAID = {"1", "true"}
 _NO_WORDS = {"0", "false", "f", "no", "n"}
 _MOST_LEVELS_SAID, _MOST_LEVELS_LISTED = 3, 5
 FEW_LEVELS = 4  # Among so few, it is news that a group lacks one.
@@ -122,9 +123,14 @@ class LevelDifference(Difference):
 
     @property
     def _phrase(self) -> str:
-        if self.marked and self.marked.level.lower() in ("1", "true"):
+        if self.marked and self.marked.level.lower() in _UNSAID:
             return self.marked.rates
         return "; ".join(f"{level.level} {level.rates}" for level in self.telling)
+
+
+def level_title(name: str, level: str, n_levels: int, mark: str = " = ") -> str:
+    """As in "churn = Yes". A flag's 1 or true goes without saying."""
+    return name if n_levels == 2 and level.lower() in _UNSAID else f"{name}{mark}{level}"
 
 
 def yes_level(levels: tuple[str, ...]) -> str | None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from iec_tui.arrays import Codes, Ints
 from iec_tui.compare.ks import Curves, curves_of
-from iec_tui.compare.levels import has_levels, level_names, yes_level
+from iec_tui.compare.levels import has_levels, level_names, level_title, yes_level
 from iec_tui.compare.ranking import Comparison, CrossCounts, Rankings
 from iec_tui.data.chunk import Chunk
 from iec_tui.data.variables import Variable
@@ -32,7 +32,7 @@ class Outcome:
     def title(self) -> str:
         if self.level is None:
             return f"median {self.column}"
-        return self.column if self.level.lower() in ("1", "true") else f"{self.column} = {self.level}"
+        return level_title(self.column, self.level, len(self.variable.levels or ()))
 
     @property
     def overall(self) -> str:

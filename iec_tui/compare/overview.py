@@ -6,7 +6,7 @@ from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from iec_tui.compare.differences import Difference, LevelShare
-from iec_tui.compare.levels import FEW_LEVELS, LevelDifference
+from iec_tui.compare.levels import FEW_LEVELS, LevelDifference, level_title
 from iec_tui.compare.ranking import Ranking, Rankings
 from iec_tui.display import brief, percent, shorten
 
@@ -79,7 +79,7 @@ def _topics(ranking: Ranking, without: Collection[str]) -> Iterator[Topic]:
             is_pair = len(difference.names) == 2
             level = (difference.marked or (difference.levels[-1] if is_pair else difference.most_telling)).level
             short = shorten(difference.names, _LEVEL_WIDTH)[level]
-            yield Topic(name if level.lower() in ("1", "true") else f"{name}: {short}", name, level)
+            yield Topic(level_title(name, short, len(difference.names), ": "), name, level)
         else:
             yield Topic(name, name)
 

@@ -14,6 +14,7 @@ from iec_tui.compare.evidence import Counted, Counts
 from iec_tui.compare.ks import Curves, curves_of
 from iec_tui.compare.levels import LevelDifference, has_levels, level_names
 from iec_tui.compare.sides import Remembered, Sides
+from iec_tui.compute.watch import part_of_task
 from iec_tui.data.chunk import Chunk
 from iec_tui.data.table import Table
 from iec_tui.data.variables import Variable
@@ -23,6 +24,7 @@ from iec_tui.partitions.periods import Periods
 from iec_tui.partitions.rules import Levels
 
 _MAX_CROSSED_CELLS = 2**21
+_FIRST_PASS = 0.1  # Its part of the progress bar.
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,10 +147,12 @@ def rank(table: Table, partitioning: Partitioning, pair: tuple[str, str] | None 
     categories = [v for name, v in variables.items() if name not in embeddings and has_levels(v)]
     sides = Remembered(comparison)
     job = CrossCounts(sides, tuple(Levels(variable.name, variable.levels or ()) for variable in categories))
-    sizes, *crossed = table.reduce(job, "Ranking")
+    with part_of_task(0, _FIRST_PASS):
+        sizes, *crossed = table.reduce(job, "Ranking")
     counted: dict[str, Counted] = {variable.name: counts for variable, counts in zip(categories, crossed)}
     counted |= {name: separation_of(table, sides, parts) for name, parts in embeddings.items()}
-    counted |= curves_of(table, sides, [name for name in variables if name not in counted])
+    with part_of_task(_FIRST_PASS, 1):
+        counted |= curves_of(table, sides, [name for name in variables if name not in counted])
     drift, made_from = rows_per_observation(table, partitioning), set(partitioning.rule.variables)
     counts = Counts(
         {name: counted[name] for name in variables},

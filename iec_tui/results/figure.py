@@ -14,7 +14,7 @@ from iec_tui.display import counted, printable, shorten
 from iec_tui.errors import missing_extra
 from iec_tui.plot.scatter import Scatter
 from iec_tui.results.findings import is_slice
-from iec_tui.results.raster import Raster, label_texts, labels_for, raster_of
+from iec_tui.results.raster import Raster, labels_for, raster_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -105,8 +105,7 @@ def _draw_marks(plot: "Axes", raster: Raster) -> None:
     marks = [mark for mark in raster.marks if mark.middle]
     halo, frame = [withStroke(linewidth=2.5, foreground="white")], plot.get_window_extent().size
     names = [
-        plot.text(0, 0, text, size=_LABEL_POINTS, ha="center", va="center", path_effects=halo)
-        for text in label_texts(marks)
+        plot.text(0, 0, mark.label, size=_LABEL_POINTS, ha="center", va="center", path_effects=halo) for mark in marks
     ]
     sizes = np.array([name.get_window_extent().size for name in names]).reshape(-1, 2) * _LABEL_MARGIN / frame
     anchors = np.array([mark.middle for mark in marks]).reshape(-1, 2)

@@ -3,15 +3,15 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 
 from iec_tui.compare.differences import Difference
-from iec_tui.compare.levels import LevelDifference
+from iec_tui.compare.levels import LevelDifference, level_title
 from iec_tui.compare.outcomes import Outcome
 from iec_tui.compare.paging import first_rows
 from iec_tui.compare.ranking import Ranking, Rankings, rank
 from iec_tui.compare.summaries import defining_columns
 from iec_tui.compare.texts import Texts
+from iec_tui.data.table import Table
 from iec_tui.display import counted, joined, percent
 from iec_tui.partitions.centres import Centres
 from iec_tui.partitions.gates import Gates
@@ -153,7 +153,7 @@ def _trait(difference: Difference) -> str:
         return "{} missing in {} (against {})".format(name, *map(percent, difference.missing))
     if isinstance(difference, LevelDifference):
         level = difference.most_telling
-        what = name if level.level.lower() in ("1", "true") else f"{name} = {level.level}"
+        what = level_title(name, level.level, len(difference.names))
         return f"{what} in {percent(level.share)} (against {percent(level.share_other)})"
     own, others = map(difference.variable.show, difference.medians)
     if way in ("high", "low") and own != others:
@@ -176,29 +176,30 @@ def _of_outcome(rankings: Rankings, outcome: Outcome) -> str:
 
 
 def _of_periods(rankings: Rankings, rule: Periods) -> list[str]:
+    """How often it changed, and what moved at the few cuts that the tree makes first."""
     partitioning, names = rankings.comparison.partitioning, rankings.names
-    times = {1: "once", 2: "twice"}.get(len(names) - 1, f"{len(names) - 1} times")
-    starts = [rule.firsts[partitioning.groups_named(name)[0]] for name in names[1:]]
-    if rule.column is None:
-        places = [f"row {start:,.0f}" for start in starts]
-    else:
-        places = [*map(rankings.table.variables[rule.column].show, starts)]
-    at = "at" if rule.form != "time" else "on"
-    at += f" {rule.column} =" if rule.column and rule.form == "number" else ""
-    said = [f"The table changed {times}" + (f", {at} {joined(places)}." if len(places) <= 2 * _MOST_SAID else ".")]
+    sides = {split.leaf: partitioning.group_names[split.leaf - 1 : split.leaf + 1] for split in rule.tree}
+    cuts = [cut for cut, (before, after) in sides.items() if before != after and {before, after} <= set(names)]
+    times = {1: "once", 2: "twice"}.get(len(cuts), f"{len(cuts)} times")
+    said = [f"The table changed {times}."]
     if partitioning.are_slices:
         said = [f"The table is cut into {len(names)} periods, which is more than the evidence of change supports."]
-    for before, after in list(pairwise(names))[:_MOST_SAID]:
-        pair = rankings if len(names) == 2 else rank(rankings.table, partitioning, (after, before))
-        without = [d.name for d in pair[after].real if d.variable.kind == "time"]
-        moves = [*map(_move, _telling(pair[after], without, _MOST_SAID))]
-        what = joined(moves) or "no one variable moved by more than its drift"
-        said.append(f"Then {what}." if len(names) == 2 else f"From “{before}” to “{after}”, {what}.")
-    if len(names) == 2:
-        ranking = rankings[names[1]]
-        calm = len(ranking.differences) - len(ranking.real)
-        said += [f"The other {counted(calm, 'variable')} moved no more than drift explains."] if calm else []
+    for cut in sorted(cuts[:_MOST_SAID]):
+        before, after = sides[cut]
+        ranking = (rankings if len(names) == 2 else rank(rankings.table, partitioning, (after, before)))[after]
+        moved = [ranking.by_name[name] for name in rule.moved[cut] if name in ranking.by_name]
+        if moves := [*map(_move, moved[: _MOST_SAID if len(cuts) == 1 else _MOST_SAID - 1])]:
+            said.append(f"{_start_of(rankings.table, rule, cut)}, {joined(moves)}.")
+    if len(names) == 2 and (calm := sum(difference.is_chance for difference in rankings[names[1]].differences)):
+        said.append(f"Another {counted(calm, 'variable')} moved no more than drift explains.")
     return said
+
+
+def _start_of(table: Table, rule: Periods, period: int) -> str:
+    if rule.column is None:
+        return f"At row {rule.firsts[period]:,.0f}"
+    value = table.variables[rule.column].show(rule.firsts[period])
+    return {"time": f"On {value}", "clock": f"At {value}"}.get(rule.form, f"At {rule.column} = {value}")
 
 
 def _move(difference: Difference) -> str:
@@ -207,7 +208,8 @@ def _move(difference: Difference) -> str:
         return "{} went from {} missing to {}".format(name, *map(percent, difference.missing[::-1]))
     if isinstance(difference, LevelDifference):
         level = difference.most_telling
-        return f"{name} = {level.level} went from {percent(level.share_other)} to {percent(level.share)}"
+        what = level_title(name, level.level, len(difference.names))
+        return f"{what} went from {percent(level.share_other)} to {percent(level.share)}"
     after, before = map(difference.variable.show, difference.medians)
     if way in ("high", "low") and after != before:
         return f"{name} {'rose' if way == 'high' else 'fell'} from a median of {before} to {after}"

@@ -13,7 +13,7 @@ from iec_tui.compare.levels import LevelDifference
 from iec_tui.display import counted, percent, printable
 from iec_tui.plot.tables import details, ends_of, heading, medians_of
 from iec_tui.plot.thumbnails import bars_of, resized
-from iec_tui.results.raster import Mark, Raster, label_texts, labels_for
+from iec_tui.results.raster import Mark, Raster, labels_for
 
 PICTURE = (480, 300)  # In pixels of the raster, which are the units of the drawing.
 _BARS = 48
@@ -77,7 +77,6 @@ def _path_of(dots: np.ndarray) -> str:
 @dataclass(frozen=True)
 class _Label:
     mark: Mark
-    text: str
     badge: list[float]
     name: list[float]
     leader: list[float]
@@ -85,8 +84,7 @@ class _Label:
 
 def _labels(raster: Raster) -> list[_Label]:
     marks = [mark for mark in raster.marks if mark.middle]
-    texts = label_texts(marks)
-    sizes = np.array([(_LETTER * cell_len(text), _LINE) for text in texts]).reshape(-1, 2) / PICTURE
+    sizes = np.array([(_LETTER * cell_len(mark.label), _LINE) for mark in marks]).reshape(-1, 2) / PICTURE
     anchors = np.array([mark.middle for mark in marks]).reshape(-1, 2)
     places = np.array(labels_for(raster, anchors, np.divide(_BADGE, PICTURE), sizes)).reshape(-1, 3, 2) * PICTURE
-    return [_Label(mark, text, *points) for mark, text, points in zip(marks, texts, places.round(1).tolist())]
+    return [_Label(mark, *points) for mark, points in zip(marks, places.round(1).tolist())]

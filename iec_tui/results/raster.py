@@ -1,6 +1,5 @@
 """A scatter plot of every row as coloured pixels, with its axes and its groups' names, for figures and reports."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from iec_tui.arrays import Floats, Ints
 from iec_tui.data.table import Table
 from iec_tui.display import counted, joined, listed, shorten
 from iec_tui.partitions.cutting import placeholder
+from iec_tui.partitions.periods import Periods
 from iec_tui.plot import axes
 from iec_tui.plot.counting import CountDots, in_view
 from iec_tui.plot.inks import N_SHADES, Inks, hex_of
@@ -21,6 +21,7 @@ from iec_tui.projection import Projection, Window
 from iec_tui.view import View
 
 _MOST_NAMED = 24  # Groups whose names are written on a picture. Beyond that, only their numbers are.
+_MOST_PERIODS_NAMED = 4  # Their names are long, and a time axis says the same.
 _LABEL_WIDTH = 44
 _RARE_SHARE, _RARE_ROWS = 0.005, 500
 _TICKS, _TERMS, _TITLE_WIDTH = 8, 3, 72  # Of an axis.
@@ -39,6 +40,7 @@ class Mark:
     number: int
     name: str
     colour: str
+    label: str  # What to write beside its number: nothing where that would repeat it, or crowd the picture.
     middle: tuple[float, float] | None  # As shares of the width from the left, and of the height from the top.
 
 
@@ -117,17 +119,14 @@ def _marks(table: Table, scatter: Scatter, window: Window) -> list[Mark]:
         return []
     shares = {place: window.shares(middle).tolist() for place, middle in middles(table, scatter).items()}
     seen = {place: (x, 1 - y) for place, (x, y) in shares.items() if 0 <= x <= 1 and 0 <= y <= 1}
-    return [
-        Mark(colouring.partitioning.number(name), name, hex_of(colouring.style(place, Inks())), seen.get(place))
-        for place, name in enumerate(colouring.partitioning.names)
-    ]
-
-
-def label_texts(marks: Sequence[Mark]) -> list[str]:
-    """What to write beside each number. Nothing where that would repeat it, or crowd the picture."""
-    short = shorten([mark.name for mark in marks], _LABEL_WIDTH)
-    is_crowded = len(marks) > _MOST_NAMED
-    return ["" if is_crowded or mark.name == placeholder(mark.number) else short[mark.name] for mark in marks]
+    partitioning, marks = colouring.partitioning, []
+    short = shorten(partitioning.names, _LABEL_WIDTH)
+    is_crowded = len(seen) > (_MOST_PERIODS_NAMED if isinstance(partitioning.rule, Periods) else _MOST_NAMED)
+    for place, name in enumerate(partitioning.names):
+        number, colour = partitioning.number(name), hex_of(colouring.style(place, Inks()))
+        label = "" if is_crowded or name == placeholder(number) else short[name]
+        marks.append(Mark(number, name, colour, label, seen.get(place)))
+    return marks
 
 
 class Label(NamedTuple):

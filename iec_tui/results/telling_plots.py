@@ -1,11 +1,10 @@
 """The plots that show periods and odd rows best. Neither needs a search."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 
 import numpy as np
 
 from iec_tui.compare.paging import first_rows
-from iec_tui.compare.ranking import rank
 from iec_tui.data.table import Table
 from iec_tui.exploration.pointing import plane_of_columns
 from iec_tui.partitions.expressions import ROW
@@ -18,7 +17,6 @@ from iec_tui.projection import Window
 _WORST = 200  # Odd rows that decide the plot.
 _ROWS, _PARTNERS = 2000, 500  # In which to look for the variable to plot another against.
 _MARGIN = 0.03
-_UNSURE = 0.01  # The weight of a difference that drift could explain, and of a flag, which plots as two lines.
 
 
 def colouring_of(partitioning: Partitioning) -> Colouring:
@@ -29,20 +27,17 @@ def colouring_of(partitioning: Partitioning) -> Colouring:
 def telling_plot(table: Table, partitioning: Partitioning) -> Scatter | None:
     """None for any other groups, and where no number tells anything."""
     if isinstance(rule := partitioning.rule, Periods):
-        return _against_time(table, partitioning, rule.column or ROW)
+        return _against_time(table, partitioning, rule)
     return _of_odd_rows(table, partitioning, rule) if isinstance(rule, Oddness) else None
 
 
-def _against_time(table: Table, partitioning: Partitioning, time: str) -> Scatter | None:
-    """The number that moved most."""
-    rankings = rank(table, partitioning)
-    differences = (d for name in rankings.names for d in rankings[name].differences)
-    numbers = [d for d in differences if d.variable.kind == "number" and d.name != time and not d.is_embedding]
-    weights: dict[str, float] = defaultdict(float)  # Summed over the periods, so that a brief one does not decide.
-    for d in numbers:
-        weights[d.name] += d.distance * min(d.observed) * (_UNSURE if d.is_chance or d.variable.is_discrete else 1)
-    best = max(weights, key=weights.__getitem__, default=None)
-    return Scatter.coloured(plane_of_columns(table, time, best), partitioning) if best else None
+def _against_time(table: Table, partitioning: Partitioning, rule: Periods) -> Scatter | None:
+    """The first number to have moved at the weightiest cut, or if none did, the first that is drawn."""
+    moved = [table.variables[name] for split in rule.tree for name in rule.moved[split.leaf] if name in table.variables]
+    time = rule.column or ROW
+    numbers = [v for v in (*moved, *table.drawn) if v.kind == "number" and v.name != time and not v.embedding]
+    best = min(numbers, key=lambda variable: variable.is_discrete, default=None)  # A flag plots as two lines.
+    return Scatter.coloured(plane_of_columns(table, time, best.name), partitioning) if best else None
 
 
 def _of_odd_rows(table: Table, partitioning: Partitioning, rule: Oddness) -> Scatter | None:

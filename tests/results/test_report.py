@@ -99,7 +99,7 @@ def test_a_report_of_periods_says_when_and_what_and_plots_that_against_time(rng,
     flow = np.r_[rng.normal(10, 0.1, 150), rng.normal(20, 0.1, 250)].round()
     frame = pd.DataFrame({"day": days, "flow": flow + rng.integers(-1, 2, 400), "noise": rng.normal(size=400)})
     cli("export", written(frame), "--periods", "day", "-o", "report.html")
-    assert opening().startswith("The table changed once, on 2024-05-30. Then flow rose from a median of 10 to 20.")
+    assert opening().startswith("The table changed once. On 2024-05-30, flow rose from a median of 10 to 20.")
     assert {"day", "flow"} <= set(words_of("report.html", "<figure>(.*?)</figure>").split())
     assert words_of("report.html", "<b>Rule</b>(.*?)</code>").startswith('"flow" > ')
 
