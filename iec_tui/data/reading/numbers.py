@@ -5,18 +5,22 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from iec_tui.arrays import Floats, Mask
+from iec_tui.data.chunk import Form
 from iec_tui.data.reading.spellings import UNIT, looks_missing
 
 _CURRENCY = "$€£¥"
 _PLAIN = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
 _MULTIPLES = ("%", "‰", "k", "bn", "mn", "Mio", "Mrd", "Tsd")
 _LETTER_MULTIPLES = ("K", "m", "M", "G", "T", "B")  # After a space these are units, as in "4 m".
+_CHOICES = re.compile(r"[1-9]?\d(, ?[1-9]\d?)*")
+_FEWEST_ASCENDING = 20  # Lists in order that would not all be so by chance, if they were decimals.
 _AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 # By a float32's exponent bits: the largest power of ten whose steps it can still tell apart.
 _DECIMAL_STEPS = 10.0 ** np.clip(np.floor((150 - np.arange(256)) * np.log10(2)), 0, 22)
@@ -24,6 +28,7 @@ _DECIMAL_STEPS = 10.0 ** np.clip(np.floor((150 - np.arange(256)) * np.log10(2)),
 
 @dataclass(frozen=True)
 class NumberStyle:
+    form: ClassVar[Form] = "number"
     decimal: str = "."
     grouped: bool = False  # Has thousands separators.
     unit: str = ""  # Typed beside each number.
@@ -59,8 +64,12 @@ class NumberStyle:
         return pc.if_else(pc.match_substring_regex(cells, _PLAIN), cells, None).cast(pa.float64())
 
     def notes(self) -> list[str]:
-        notes = ["decimal commas"] * (self.decimal == ",") + ["thousands separators"] * self.grouped
-        return notes + [f"the unit '{self.unit}' dropped from the numbers"] * bool(self.unit)
+        notes = {
+            "decimal commas": self.decimal == ",",
+            "thousands separators": self.grouped,
+            f"the unit '{self.unit}' dropped from the numbers": self.unit,
+        }
+        return [note for note, applies in notes.items() if applies]
 
 
 PLAIN = NumberStyle()
@@ -73,6 +82,7 @@ class Marks:
     order: str  # Those allowed, likeliest first.
     is_shown: bool  # The user, the format or some cell settles it.
     is_usual: bool  # Short of that, the delimiter and other evidence agree.
+    has_points: bool = False  # Some column has decimal points.
 
 
 def widened(narrow: Floats) -> tuple[Floats, Mask]:
@@ -102,6 +112,21 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     if not marks or marks["."] < marks[","] < doubtful / 20:  # One slip does not make thousands of 1.234 and its like.
         return None
     return marks.most_common(1)[0][0]
+
+
+def are_choices(cells: Sequence[str], marks: Marks) -> bool:
+    """Whether cells such as "1,6" list the answers that were ticked, and so are no decimals."""
+    lists = [cell for cell in cells if "," in cell]
+    if marks.order == "," or not lists or not all(map(_CHOICES.fullmatch, lists)) or any("." in c for c in cells):
+        return False
+    choices = [[*map(int, cell.split(","))] for cell in lists]
+    if any(len(chosen) > 2 for chosen in choices):
+        return True
+    ascend = all(0 < first < second for first, second in choices)
+    if marks.has_points:
+        return ascend or (marks.order[0] == "." and all(first != second for first, second in choices))
+    varied = len(lists) >= _FEWEST_ASCENDING and all(len(set(side)) > 1 for side in zip(*choices))
+    return ascend and varied and marks.order[0] == "."
 
 
 def is_ambiguous(cells: Sequence[str]) -> bool:

@@ -1,7 +1,11 @@
 """What a user can override about how a file is read, and the limits on what is read at all."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Literal
+
+from iec_tui.errors import IecError, matching
 
 MAX_COLUMNS = 20_000
 MAX_LINE_BYTES = 2**23
@@ -36,6 +40,18 @@ class Reading:
     def date_orders(self) -> tuple[DateOrder, ...]:
         """Those allowed, likeliest first."""
         return (self.dates,) if self.dates else ("mdy", "dmy") if self.usual_dates == "mdy" else ("dmy", "mdy")
+
+    def naming(self, columns: Collection[str]) -> "Reading":
+        """With the columns that it mentions spelt as in `columns`, where they differ only in case."""
+
+        def spelt(name: str) -> str:
+            with suppress(IecError):
+                return name and matching("column", name, columns)
+            return name
+
+        entries = [entry.rpartition("=") for entry in self.missing]
+        missing = tuple(spelt(name) + sign + code for name, sign, code in entries)
+        return replace(self, kinds=tuple((spelt(name), kind) for name, kind in self.kinds), missing=missing)
 
     def missing_in(self, column: str) -> tuple[str, ...]:
         entries = [entry.rpartition("=") for entry in self.missing]

@@ -6,12 +6,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from iec_tui.data.reading.batch import Role, Source
+from iec_tui.data.reading.clocks import ClockStyle
 from iec_tui.data.reading.convert import Findings
 from iec_tui.data.reading.inputs import Input
 from iec_tui.data.reading.numbers import PLAIN, NumberStyle
 from iec_tui.data.reading.options import DateOrder, DecimalMark
+from iec_tui.data.reading.parsers import Parser
 from iec_tui.data.reading.plan import Plan, Tally, date_order_of, decimal_mark_of
-from iec_tui.data.reading.spellings import looks_like_number
+from iec_tui.data.reading.spellings import MISSING_DATES, looks_like_number
+from iec_tui.data.reading.times import TimeStyle
+from iec_tui.data.reading.zones import is_abbreviation, zone_notes
 from iec_tui.display import counted, listed
 
 
@@ -61,21 +65,30 @@ def report_on(
     embeddings = {name: whole for source in sources for name, whole in source.embeddings.items()}
     roles = {name: role for source in sources for name, role in source.roles.items()}
     paths = {name: path for source in sources for name, path in source.paths.items()}
-    columns = {
-        name: ColumnReport(
-            None if tally.levels is None else tuple(sorted(tally.levels)),
-            tally.unreadable,
-            name in unnamed,
-            name in row_names,
-            tally.padded_width,
-            tuple(_number_style(plan, name) for plan in plans),
-            embeddings.get(name, ""),
+    columns = {}
+    for name, tally in totals.items():
+        parsers = [plan.parsers[name] for plan in plans if name in plan.parsers]
+        columns[name] = ColumnReport(
+            levels=None if tally.levels is None else tuple(sorted(tally.levels)),
+            unreadable=tally.unreadable,
+            unnamed=name in unnamed,
+            is_row_names=name in row_names,
+            padded_width=tally.padded_width,
+            styles=tuple(_number_style(plan, name) for plan in plans),
+            embedding=embeddings.get(name, ""),
+            respelt=tuple(tally.respelt),
+            gap_cells=tuple(tally.gap_cells),
+            is_literal=all(map(_is_literal, parsers)),
+            is_zoned=any(parser.zones for parser in parsers),
             role=roles.get(name, ""),
             path=paths.get(name, ()),
         )
-        for name, tally in totals.items()
-    }
     return Report(columns, (*notes, *_near_levels(columns)), decimal_mark_of(plans), date_order_of(plans))
+
+
+def _is_literal(parser: Parser) -> bool:
+    is_plain = isinstance(parser.style, NumberStyle) or parser.style in (TimeStyle(), ClockStyle())
+    return is_plain and not any(map(is_abbreviation, parser.zones))
 
 
 def _number_style(plan: Plan, name: str) -> NumberStyle:
@@ -98,8 +111,12 @@ def _cell_notes(plan: Plan, found: Findings) -> list[str]:
                     "numbers read as words, since some are codes or words (--kind COLUMN=number overrides)"
                 ].append(name)
         elif tally.readable and (parser.style.notes() != ["decimal commas"] or any("," in cell for cell in seen)):
-            for remark in (*parser.style.notes(), *filter(None, [parser.doubt])):
+            for remark in (*parser.style.notes(), *zone_notes(parser.zones), *filter(None, [parser.doubt])):
                 by_remark[remark].append(name)
+        if parser.form == "time" and (endless := [c for c in tally.gap_cells if c.lower() in MISSING_DATES]):
+            by_remark[f"'{endless[0]}' taken as a gap"].append(name)
+        if name in plan.seen and "NA" in (tally.levels or ()):
+            by_remark["NA taken as a level (--missing NA makes it a gap)"].append(name)
     return notes + [f"{remark} in {listed(names, 3)}" for remark, names in by_remark.items()]
 
 

@@ -9,6 +9,8 @@ MISSING_VALUES = (
     *("", "na", "n/a", "n.a.", "n.a", "nan", "-nan", "nat", "null", "(null)", "none", "nil", "missing", "unknown"),
     *("#n/a", "#na", "<na>", "?", "\\n", "-", "--", "---", "–", "—", ".", "..", "..."),
 )
+# What databases and counters write where there is no date.
+MISSING_DATES = ("infinity", "-infinity", "0000-00-00", "0000-00-00 00:00:00", "00/00/0000", "0", "0.0", "00000000")
 
 PARTITION_COLUMN = "iec_partition"  # By which an export of ours is known.
 WOULD_RUN = r"\s*[=@]|\s*[-+].|[\t\r]"  # How a cell starts if a spreadsheet takes it for a formula.
@@ -17,9 +19,15 @@ UNIT = r"[$€£¥]|%|‰|°[CF]?|[A-Za-zµμΩ][A-Za-z0-9²³/]{0,5}"
 _NUMBER_LIKE = re.compile(
     r"[-+−(]?[$€£¥]? ?[-+−]?(\d+([.,'’]\d+| \d{3})*[.,]?|[.,]\d+)([eEdD][-+]?\d+)? ?[%€)-]?|[-+]?inf(inity)?", re.I
 )
-_DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}|\d\d?[- ][a-z]{3,9}[- ](\d\d){1,2}"
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
+_DATE = (
+    rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){{1,2}}|\d\d?[-/ ]?{_MONTH}[-/ ]?(\d\d){{1,2}}"
+    rf"|{_MONTH} +\d\d?(,? \d{{4}}|(?= \d\d:.* \d{{4}}))"
+)
 _TIME_LIKE = re.compile(
-    rf"({_DATE}|[a-z]{{3,9}} \d\d?,? \d{{4}})([T ,]+\d\d?[:.]\d\d.*)?|\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?", re.I
+    rf"([a-z]{{3,9}},? )?({_DATE})([T ,:]+\d\d?[:.]\d\d.*)?"
+    r"|(\d+ days?,? )?\d+:\d\d(:\d\d)?([.,]\d+)?(\s?[ap]m)?( (?-i:[A-Z]{3,4}))?",
+    re.I,
 )
 _UNIT_LIKE = re.compile(
     r"[-%‰]|[(\[].*[)\]]|°.?|.*[\w)]/[(\w].{0,6}|[kcmnµuMG]?(m[23²³]?|g|s|l|L|V|A|W|Wh|J|N|Pa|Hz|bar|mol|K)"
@@ -27,12 +35,17 @@ _UNIT_LIKE = re.compile(
 )
 
 
+def words_of(name: str) -> set[str]:
+    """In lower case, from sale_date, saleDate or "Sale date"."""
+    return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)}
+
+
 def looks_missing(cell: str) -> bool:
     return cell.lower() in MISSING_VALUES
 
 
 def looks_like_time(cell: str) -> bool:
-    return len(cell) < 50 and _TIME_LIKE.fullmatch(cell) is not None
+    return len(cell) < 80 and _TIME_LIKE.fullmatch(cell) is not None
 
 
 def looks_like_number(cell: str) -> bool:
