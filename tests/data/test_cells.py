@@ -92,7 +92,7 @@ def test_one_slip_does_not_turn_decimals_into_thousands(rng):
     for table in (load_cells([*cells, '"3,5"'], ","), load_cells([*cells, "3,5"])):
         assert table.facts["a"].high < 9
         assert table.variable("a").report.unreadable == 1
-    pd.DataFrame({"a": [1.234, 2.125], "b": ["1,5", "2,5"]}).to_excel("book.xlsx", index=False)
+    pd.DataFrame({"a": [1.234, 2.125], "b": ["1,05", "2,5"]}).to_excel("book.xlsx", index=False)
     assert [facts.high for facts in iec_tui.load("book.xlsx").facts.values()] == [2.125, 2.5]
 
 
@@ -153,6 +153,49 @@ def test_words_that_can_be_levels_are_not_gaps():
     assert column(load_cells(["None", "Mild", "NA"]), "a") == ["None", "Mild", None]
     assert column(load_cells(["NA", "EU", "SA"]), "a") == ["NA", "EU", "SA"]
     assert column(load_cells(["1", "2", "1", "other", "2", "1"]), "a")[3] == "other"
+
+
+@pytest.mark.parametrize(
+    ("others", "is_level"),
+    [(["EMEA", "APAC", "LATAM"], True), (["Europe", "Asia"], True), (["CL", "MG", "K"], True), (["red", "blue"], False),
+     (["YES", "NO"], False), (["M", "F"], False), (["MALE", "FEMALE"], False), (["Europe", "Americas"], False)],
+)  # fmt: skip
+def test_na_is_a_level_among_abbreviations_like_itself(others, is_level):
+    assert column(load_cells(["NA", *others] * 2), "a")[0] == ("NA" if is_level else None)
+
+
+def test_na_is_a_gap_in_a_file_that_writes_it_among_numbers():
+    assert column(iec_tui.load(written("a,b\nNA,1\nJFK,NA\nLAX,2\n")), "a") == [None, "JFK", "LAX"]
+
+
+def test_na_is_judged_by_the_whole_file(large):
+    assert column(load_cells(["Other"] * 3000 + ["NA", "EMEA", "APAC"] * 500), "a")[3000] == "NA"
+
+
+@pytest.mark.parametrize(
+    ("cells", "other", "first"),
+    [
+        (["1,6", "2", "3,4", "5"], "0.5", "1,6"),
+        (["1,6", "2", "1,3,4", *"1234567" * 2], "5", "1,6"),
+        (["1,6", "2", "3,4", "5"] * 10, "5", "1,6"),
+        (["1,6", "2,05", "3,4", "5"], "0.5", 1.6),
+        (["1,5", "2", "3,5", "5"] * 10, "5", 1.5),
+    ],
+)
+def test_a_list_of_answers_is_no_decimal(cells, other, first):
+    assert column(iec_tui.load(written(pd.DataFrame({"a": cells, "b": cells, "c": other}))), "a")[0] == first
+
+
+def test_the_report_says_how_a_column_was_written():
+    table = iec_tui.load(written("a,b,c,d\n x,1,2024-01-31 10:00+01,31/01/2024\ny,NA,2024-01-31 11:00+01,31/01/2024\n"))
+    a, b, c, d = table.report.columns.values()
+    assert (a.respelt, b.gap_cells, c.is_zoned, c.is_literal, d.is_literal) == (
+        ((" x", "x"),),
+        ("NA",),
+        True,
+        True,
+        False,
+    )
 
 
 def test_a_code_for_missing_is_suspected_but_only_reinterpreted_when_asked(rng):

@@ -66,7 +66,7 @@ class DurationStyle:
 
     def read(self, cells: pa.Array) -> pa.Array:
         """Seconds; null for cells that are no duration."""
-        parts = _parts(cells, _WITH_COLONS)
+        parts = _parts(pc.if_else(pc.equal(cells, "0"), "0:00", cells), _WITH_COLONS)
         scale = np.where(_is(parts["h"], ""), MINUTE, 1) if self.in_hours else 1
         seconds = _seconds(parts) * scale + _amounts(parts["days"]) * DAY
         others = np.isnan(seconds) & pc.match_substring_regex(cells, r"\d").fill_null(False).to_numpy(False)

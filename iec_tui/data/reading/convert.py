@@ -124,7 +124,7 @@ def _numbers(cells: pa.Array, parser: Parser, tally: Tally) -> Numbers:
         numbers = numbers_of(cells, parser.rounded)
     else:
         parsed = parse(cells, parser)
-        numbers = narrowed(parsed.values)
+        numbers = narrowed(parsed.values) if parsed.ticks is None else numbers_of(parsed.ticks)
         tally.add(parsed, 0)
     tally.readable = len(numbers) - int(np.count_nonzero(numbers.gaps()))
     return numbers

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from iec_tui.arrays import Floats, Mask
+from iec_tui.arrays import Floats
 from iec_tui.data.chunk import Form
 from iec_tui.data.reading.spellings import UNIT, looks_missing
 
@@ -19,11 +19,12 @@ _CURRENCY = "$€£¥"
 _PLAIN = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
 _MULTIPLES = ("%", "‰", "k", "bn", "mn", "Mio", "Mrd", "Tsd")
 _LETTER_MULTIPLES = ("K", "m", "M", "G", "T", "B")  # After a space these are units, as in "4 m".
+_ROUNDED_SHARE = 0.9
 _CHOICES = re.compile(r"[1-9]?\d(, ?[1-9]\d?)*")
 _FEWEST_ASCENDING = 20  # Lists in order that would not all be so by chance, if they were decimals.
 _AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 # By a float32's exponent bits: the largest power of ten whose steps it can still tell apart.
-_DECIMAL_STEPS = 10.0 ** np.clip(np.floor((150 - np.arange(256)) * np.log10(2)), 0, 22)
+DECIMAL_STEPS = 10.0 ** np.clip(np.floor((150 - np.arange(256)) * np.log10(2)), 0, 22)
 
 
 @dataclass(frozen=True)
@@ -85,18 +86,12 @@ class Marks:
     has_points: bool = False  # Some column has decimal points.
 
 
-def widened(narrow: Floats) -> tuple[Floats, Mask]:
-    """float32 as float64, and which values are short decimals. Those become what was meant: 0.7, not 0.69999999."""
-    steps = _DECIMAL_STEPS[narrow.view(np.uint32) >> 23 & 255]
-    with np.errstate(invalid="ignore"):  # Raised by signalling NaNs.
-        decimals = np.rint(narrow * steps) / steps
-        fits = decimals.astype(np.float32) == narrow
-        return np.where(fits, decimals, narrow), fits
-
-
 def is_rounded(narrow: Floats) -> bool:
     """Whether a float32 column was typed or rounded, so that a condition such as `x >= 0.7` should meet its 0.7."""
-    return bool((widened(narrow)[1] | np.isnan(narrow)).mean() > 0.9)
+    steps = DECIMAL_STEPS[narrow.view(np.uint32) >> 23 & 255]
+    with np.errstate(invalid="ignore"):  # Raised by signalling NaNs.
+        is_short = (np.rint(narrow * steps) / steps).astype(np.float32) == narrow
+    return bool((is_short | np.isnan(narrow)).mean() > _ROUNDED_SHARE)
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:

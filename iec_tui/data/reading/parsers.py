@@ -11,8 +11,9 @@ import pyarrow.compute as pc
 
 from iec_tui.arrays import Floats
 from iec_tui.data.chunk import Form
+from iec_tui.data.columns import numbers_of
 from iec_tui.data.reading.clocks import ClockStyle, DurationStyle
-from iec_tui.data.reading.numbers import PLAIN, NumberStyle, widened
+from iec_tui.data.reading.numbers import PLAIN, NumberStyle
 from iec_tui.data.reading.numeric_times import PER_SECOND, CompactStyle, EpochStyle
 from iec_tui.data.reading.options import MAX_LEVELS
 from iec_tui.data.reading.spellings import MISSING_DATES, MISSING_VALUES
@@ -72,7 +73,7 @@ def parse(cells: pa.Array, parser: Parser) -> Parsed:
         is_gap = pc.is_in(cells.cast(pa.float64(), safe=False), pa.array(gaps))
         parsed = _read(pc.if_else(is_gap, None, cells), parser)
     elif parser.rounded and pa.types.is_float32(cells.type):
-        parsed = Parsed(widened(cells.to_numpy(zero_copy_only=False))[0])
+        parsed = Parsed(numbers_of(cells, rounded=True).floats())
     else:
         parsed = Parsed(_seconds_or_numbers(cells))
     if parser.codes and parser.form == "number":
@@ -150,7 +151,6 @@ def _strings(cells: pa.Array, parser: Parser) -> Parsed:
     """Trimmed and composed, with null for a gap. Callers pass each distinct cell once."""
     levels = pc.utf8_rtrim(pc.utf8_trim_whitespace(cells), "\0")
     if (is_foreign := pc.invert(pc.string_is_ascii(levels)).fill_null(False)).true_count:
-        # Arrow's own normalisation decomposes but does not compose.
         composed = [unicodedata.normalize("NFC", cell) for cell in levels.filter(is_foreign).to_pylist()]
         levels = pc.replace_with_mask(levels, is_foreign, pc.replace_substring(pa.array(composed), "\xa0", " "))
     is_gap = pc.is_in(levels, pa.array([*parser.blanks, *parser.codes]))
