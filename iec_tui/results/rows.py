@@ -1,6 +1,6 @@
 """Streaming the input's rows out again, with their coordinates and groups."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from iec_tui.arrays import UNASSIGNED
 from iec_tui.compute.watch import checkpoint
 from iec_tui.data.chunk import Chunk
 from iec_tui.data.reading.batch import distinct_names
@@ -114,7 +115,7 @@ def _rows(
 ) -> Iterator[pa.RecordBatch]:
     names, done = _names(originals, model), 0
     most = max(_BATCH_CELLS // len(names), _LEAST_BATCH_ROWS)
-    added = _Added(table.runner.map(partial(_results, model), table.pieces))
+    added = _Added(table.runner.map(partial(_results, model, _cells_of_a_row(table)), table.pieces))
     wanted = only and pa.array({only.partitioning.group_names[group] for group in only.groups})
     for columns in originals.map(prepare):
         start = 0
@@ -129,15 +130,29 @@ def _rows(
         raise _changed()
 
 
-def _results(model: Model, piece: Piece) -> pa.RecordBatch:
+def _cells_of_a_row(table: Table) -> list[str]:
+    """The columns by which to know an empty row, if those were kept only so that the output lines up."""
+    own = len(table.columns) - (len(table.origin.parts) > 1)  # The last names the file, if there are several.
+    return list(table.columns)[:own] if table.origin.reading.keep_empty else []
+
+
+def _results(model: Model, columns: Sequence[str], piece: Piece) -> pa.RecordBatch:
+    """A row that is empty in all of `columns` gets no place, nor any group that goes by its place."""
     chunk, names = piece(), _added_names(model)
+    is_empty = np.full(len(chunk), bool(columns))
+    for name in columns:
+        is_empty &= chunk.gaps(name)
+        if not is_empty.any():
+            break
+    places = model.view.coordinates(chunk).T if model.view else ()
+    results = [pa.array(axis.astype(np.float64), mask=is_empty) for axis in places]
     codes, groups = model.codes(chunk), pa.array(model.partitioning.names, pa.string())
-    columns = [*model.view.coordinates(chunk).T.astype(np.float64, order="C")] if model.view else []
-    columns.append(pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), groups))
+    is_unassigned = (codes == UNASSIGNED) | (is_empty & model.partitioning.is_fitted)
+    results.append(pa.DictionaryArray.from_arrays(pa.array(codes, mask=is_unassigned), groups))
     if REASON in names:
         reasons = _reasons(model.partitioning.rule, chunk)
-        columns.append(pa.array(reasons, pa.string(), mask=reasons == ""))
-    return pa.RecordBatch.from_arrays(columns, names)
+        results.append(pa.array(reasons, pa.string(), mask=(reasons == "") | is_empty))
+    return pa.RecordBatch.from_arrays(results, names)
 
 
 def _reasons(rule: Rule, chunk: Chunk) -> np.ndarray:

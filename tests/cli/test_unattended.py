@@ -161,3 +161,7 @@ def test_apply_gives_a_row_for_every_row(frame, cli):
     new = "group,a,b,c,d\nred,1,2,3,4\n,,,,\nblue,2,2,2,2\ngreen,4,1,1,5\nTotal,7,5,6,11\n,,,,\n"
     cli("apply", "model.json", written(new, "new.csv"), "-o", "rows.csv")
     assert pd.read_csv("rows.csv")["iec_partition"].fillna("").tolist() == ["red", "", "blue", "green", "", ""]
+    cli("export", "table.csv", "--views", "planes", "-o", "found.json")
+    cli("apply", "found.json", "new.csv", "-o", "rows.parquet")
+    gaps = pd.read_parquet("rows.parquet")[["iec_x", "iec_partition"]].isna()
+    assert gaps.sum(axis=1).tolist() == [0, 2, 0, 0, 0, 2]
