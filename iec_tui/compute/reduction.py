@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import Protocol, TypeVar, cast, runtime_checkable
+from typing import Protocol, TypeVar, runtime_checkable
 
 from iec_tui.compute.watch import checkpoint
 from iec_tui.errors import IecError
@@ -31,14 +31,14 @@ class Runner(Protocol):
 
 @runtime_checkable
 class Accumulation(Reduction[Input, Result], Protocol):
-    """A reduction whose result is too large to make for each chunk, so that each task takes a run of chunks."""
+    """A reduction whose result is too large to make for each chunk, so that a task adds each to its total."""
 
     def add(self, total: Result, chunk: Input, /) -> Result:
         """As `merge(total, of(chunk))`."""
 
 
 def run_length(n_chunks: int) -> int:
-    """Chunks to a task of an accumulation. It depends on the table alone, never on who does the work."""
+    """Chunks to a task, which on a cluster has a cost of its own. It depends on the table alone, never on who does the work."""
     return min(1 + n_chunks // 16, 8)
 
 
@@ -46,7 +46,7 @@ def reduce(
     job: Reduction[Item, Result], loaders: Sequence[Callable[[], Item]], runner: Runner, task: str = ""
 ) -> Result:
     """Run `job` on what each loader gives. Merging in order makes the result the same for any runner."""
-    length = run_length(len(loaders)) if isinstance(job, Accumulation) else 1
+    length = run_length(len(loaders))
     runs = [loaders[start : start + length] for start in range(0, len(loaders), length)]
     parts = runner.map(partial(_run, job), runs)
     total = next(parts)
@@ -59,5 +59,6 @@ def reduce(
 def _run(job: Reduction[Item, Result], loaders: Sequence[Callable[[], Item]]) -> Result:
     total = job.of(loaders[0]())
     for load in loaders[1:]:
-        total = cast(Accumulation[Item, Result], job).add(total, load())
+        checkpoint()
+        total = job.add(total, load()) if isinstance(job, Accumulation) else job.merge(total, job.of(load()))
     return total

@@ -2,7 +2,7 @@
 
 import errno
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
@@ -87,7 +87,12 @@ def _surveyed(origin: Origin, read: Ingested, packs: Packs | None = None) -> Tab
     pieces, n_rows = pieces_of(cast(list[Block], blocks), read.columns), sum(block.n_rows for block in blocks)
     runner = origin.cluster if origin.cluster and packs else origin.threads
     facts, sample = survey(pieces, read.columns, n_rows, runner)
-    return Table(origin, read.columns, pieces, n_rows, facts, sample, read.report, runner)
+    return Table(_spelt(origin, read.columns), read.columns, pieces, n_rows, facts, sample, read.report, runner)
+
+
+def _spelt(origin: Origin, columns: Collection[str]) -> Origin:
+    """So that a save or a model names each column as the table does."""
+    return replace(origin, reading=origin.reading.naming(columns))
 
 
 def _read_to_disk(origin: Origin, sources: Sequence[Source], keep: bool) -> Table:
@@ -142,6 +147,7 @@ def _from_cache(origin: Origin) -> Table | None:
         return None
     pieces = pieces_of((DiskBlock(packs, extent) for extent in index.blocks), index.columns)
     n_rows, runner = sum(extent.n_rows for extent in index.blocks), origin.cluster or origin.threads
+    origin = _spelt(origin, index.columns)
     return Table(origin, index.columns, pieces, n_rows, index.facts, sample, index.report, runner)
 
 

@@ -5,9 +5,7 @@ import numpy as np
 from iec_tui.arrays import Floats
 from iec_tui.compute.kernel import kernel
 from iec_tui.compute.machine import use_widest_vectors
-
-# By a float32's exponent bits: the largest power of ten whose steps it can still tell apart.
-_DECIMAL_STEPS = 10.0 ** np.clip(np.floor((150 - np.arange(256)) * np.log10(2)), 0, 22)
+from iec_tui.data.reading.numbers import DECIMAL_STEPS
 
 
 def widened(narrow: Floats) -> Floats:
@@ -22,7 +20,7 @@ def widened(narrow: Floats) -> Floats:
 def _widen(narrow: Floats, out: Floats) -> None:
     use_widest_vectors()
     for row in range(len(narrow)):  # Apart, since a loop that looks things up does not vectorise.
-        out[row] = _DECIMAL_STEPS[np.uint8(np.float32(narrow[row]).view(np.uint32) >> 23)]
+        out[row] = DECIMAL_STEPS[np.uint8(np.float32(narrow[row]).view(np.uint32) >> 23)]
     for row in range(len(narrow)):
         value, steps = narrow[row], out[row]
         decimal = np.floor(value * steps + 0.5) / steps

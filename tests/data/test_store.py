@@ -2,7 +2,7 @@ import numpy as np
 from numpy.testing import assert_array_equal
 
 import iec_tui
-from tests.tables import column
+from tests.tables import column, written
 
 
 def test_a_selection_of_a_selection_asks_each_rule_only_once(large):
@@ -31,3 +31,10 @@ def test_the_latest_rules_groups_are_remembered_from_pass_to_pass(large):
     for divisor in (3, 3, 200, 200):
         assert_array_equal(remainders(divisor), np.arange(5000) % divisor - 1)
     assert sum(asked) == 2 * 5000
+
+
+def test_a_column_named_in_another_case_is_remembered_as_the_table_spells_it(large):
+    source = written("g,x\n" + "".join(f"{row % 3 - 1},{row}\n" for row in range(3000)))
+    for _ in ("read", "cached"):
+        table = iec_tui.load(source, missing="G=-1")
+        assert (table.facts["g"].missing, table.origin.reading.missing) == (1000, ("g=-1",))

@@ -195,6 +195,7 @@ def _columns(
         raise IecError("The files' sparse matrices have different columns", "Open them one at a time")
     for place, name in enumerate(sources[0].matrix_names):
         columns[name] = Column(len(forms) + place // MATRIX_WIDTH, "number", place % MATRIX_WIDTH)
+    reading = reading.naming(columns)
     named = [name for name, _ in reading.kinds] + [entry.rpartition("=")[0] for entry in reading.missing]
     for name in named:
         if name and name not in columns and not reading.query:  # A query may leave out a column that is named.
