@@ -17,7 +17,7 @@ from iec_tui.compare.levels import LevelDifference
 from iec_tui.compare.distributions import BINS, Distributions, distributions_of
 from iec_tui.compare.ranking import Rankings
 from iec_tui.data.variables import Variable
-from iec_tui.display import shorten
+from iec_tui.display import printable, shorten
 from iec_tui.plot.axes import round_times, round_values
 from iec_tui.plot.inks import BOLD, PLAIN, Inks
 from iec_tui.plot.picture import Line
@@ -40,7 +40,10 @@ def chart_of(
     found, is_beside = distributions_of(rankings, name, difference), width > 2.5 * height
     width, height = (width // 2 - 1, height - 1) if is_beside else (width, height // 2 - 1)
     blocks = []
-    for title, curves_of in (("Histograms", _histograms), ("Cumulative curves", _cumulative_curves)):
+    for title, curves_of in (
+        (f"Histograms of {printable(difference.name)}", _histograms),
+        ("Cumulative curves", _cumulative_curves),
+    ):
         lines = _chart(*curves_of(found, difference, width), found, difference.variable, (width, height), inks, colour)
         blocks.append([Segment.adjust_line_length(line, width + 1) for line in [[Segment(title, BOLD)], *lines]])
     return [left + right for left, right in zip(*blocks)] if is_beside else blocks[0] + blocks[1]

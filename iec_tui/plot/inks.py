@@ -13,7 +13,7 @@ Depth = Literal[256, 16, 0]
 
 # The groups' colours start with the nearest to Okabe and Ito's, which colour-blind readers can tell apart.
 _GROUPS = {
-    256: (32, 208, 35, 170, 178, 160, 44, 93, 112, 137, 211, 30, 105, 100, 125, 79, 130, 67, 201, 28),
+    256: (32, 208, 35, 170, 178, 196, 44, 99, 112, 137, 211, 30, 111, 100, 125, 79, 130, 67, 201, 28),
     16: (12, 3, 2, 5, 6, 1, 11, 13, 10, 9, 14, 4),
 }
 _RAMPS = {256: (61, 32, 37, 71, 172, 202), 16: (12, 12, 6, 2, 3, 1)}
@@ -44,6 +44,11 @@ class Inks:
 
     def shade(self, level: int) -> Style:
         return _colour(_RAMPS[self.depth][level]) if self.depth else PLAIN
+
+    @property
+    def densities(self) -> list[Style]:
+        """From sparse to dense. They have no hue, so that a colour always means a group."""
+        return [self.grey, PLAIN, BOLD]
 
     @property
     def grey(self) -> Style:

@@ -10,7 +10,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from iec_tui.arrays import Floats, Ints, Mask
-from iec_tui.plot.inks import N_SHADES, Inks
+from iec_tui.plot.inks import Inks
 
 Line = list[Segment]
 DOTS_ACROSS, DOTS_DOWN = 2, 4
@@ -18,6 +18,9 @@ DOTS_ACROSS, DOTS_DOWN = 2, 4
 _BRAILLE_BITS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])
 _THRESHOLDS = (np.array([[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]]) + 0.5) / 16  # Bayer's.
 _CELL_RAMPS = {"blocks": " ·░░▒▒▓▓█", "ascii": " .:-+*#%@"}
+_DENSEST = 97  # The percentile of occupied dots from which every dot is lit, where only density shows the structure.
+_DENSEST_OF_GROUPS = 60  # Where colours show it, solid shapes read better.
+_ROOMY = 0.4  # Rows per dot, up to which every row lights its own.
 _SPACE = ord(" ")
 
 
@@ -61,9 +64,11 @@ class Picture:
         return lines
 
 
-def intensity(counts: Ints) -> Floats:
-    """From 0 to 1, where the densest 3% of the occupied dots are all 1."""
-    return np.minimum(counts / np.percentile(counts[counts > 0], 97), 1) ** 0.6 if counts.any() else counts * 0.0
+def intensity(counts: Ints, full_from: float = _DENSEST) -> Floats:
+    """From 0 to 1, which the occupied dots reach at the percentile `full_from`."""
+    if not counts.any():
+        return counts * 0.0
+    return np.minimum(counts / np.percentile(counts[counts > 0], full_from), 1) ** 0.6
 
 
 def dominant(layers: Ints) -> Ints:
@@ -77,13 +82,14 @@ def draw(layers: Ints, inks: Inks, styles: Sequence[Style] = (), highlighted: bo
 
     If `highlighted`, the first layer is shaded on its own scale, in front of the others.
     """
-    lit, by_cell = _lit(layers.sum(axis=0)), _by_cell(layers).sum(axis=(-3, -1))
+    lit = _lit(layers.sum(axis=0), _DENSEST_OF_GROUPS if styles else _DENSEST)
+    by_cell = _by_cell(layers).sum(axis=(-3, -1))
     if not styles:
         nearby = _neighbours(by_cell[0]).sum(axis=(2, 3))  # Or a few rows would speckle.
-        colours = np.minimum(intensity(nearby * (by_cell[0] > 0)) ** 1.3 * N_SHADES, N_SHADES - 1).astype(int)
-        styles = [inks.shade(level) for level in range(N_SHADES)]
+        styles = inks.densities
+        colours = np.minimum(intensity(nearby * (by_cell[0] > 0)) * len(styles), len(styles) - 1).astype(int)
     elif highlighted:
-        front = _lit(layers[0])
+        front = _lit(layers[0], _DENSEST_OF_GROUPS)
         colours = np.where(_by_cell(front).any(axis=(1, 3)), 0, 1)
         lit = np.where(colours.repeat(DOTS_DOWN, 0).repeat(DOTS_ACROSS, 1), lit, front)
     else:
@@ -97,12 +103,12 @@ def draw(layers: Ints, inks: Inks, styles: Sequence[Style] = (), highlighted: bo
     return Picture(glyphs, colours, list(styles))
 
 
-def _lit(counts: Ints) -> Mask:
+def _lit(counts: Ints, full_from: float) -> Mask:
     """One dot a row while there is room, and otherwise an ordered dither that spares what stands alone."""
-    if counts.sum() <= 0.4 * counts.size:
+    if counts.sum() <= _ROOMY * counts.size:
         return counts > 0
     height, width = counts.shape
-    lit = intensity(counts) > np.tile(_THRESHOLDS, (height // 4 + 1, width // 4 + 1))[:height, :width]
+    lit = intensity(counts, full_from) > np.tile(_THRESHOLDS, (height // 4 + 1, width // 4 + 1))[:height, :width]
     near_shown = _neighbours(_by_cell(lit).any(axis=(1, 3))).any(axis=(2, 3))
     cells = _by_cell(counts).transpose(0, 2, 1, 3).reshape(*near_shown.shape, -1)
     lines, columns = np.nonzero(cells.any(axis=2) & ~near_shown)

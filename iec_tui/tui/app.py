@@ -43,7 +43,9 @@ class IecApp(App[None], inherit_bindings=False):
     COMMANDS = {Commands}
     ALLOW_SELECT = False
     BINDINGS = [
-        Binding("u", "undo", show=False, tooltip="Undo the last change to the groups, the view or the variables"),
+        Binding(
+            "u", "undo", "undo", show=False, tooltip="Undo the last change to the groups, the view or the variables"
+        ),
         Binding("question_mark", "help", "help", key_display="?", tooltip="Help: this screen and its keys"),
         Binding("q,ctrl+c", "quit", "quit", tooltip="Quit; the same command resumes"),
         Binding("ctrl+p", "command_palette", "more", show=False, priority=True),

@@ -45,9 +45,6 @@ class Background(Watch, Generic[Result]):
     def note(self, message: str) -> None:
         self._events.put(lambda: current_watch().note(message))
 
-    def compiling(self) -> None:
-        self._events.put(lambda: current_watch().compiling())
-
     def early(self, views: Mapping[int, Any]) -> None:
         self._events.put(lambda: self._early.append(views))
 

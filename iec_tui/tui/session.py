@@ -57,9 +57,6 @@ class Task(Watch):
     def note(self, message: str) -> None:
         self.session.listener.post(partial(self.session.listener.tell, message))
 
-    def compiling(self) -> None:
-        self._show("Compiling (first run only)")
-
     def early(self, views: Mapping[int, Panel]) -> None:
         _work_out(views.values())
         self.report(partial(setattr, self.session, "early", {**(self.session.early or {}), **views}))

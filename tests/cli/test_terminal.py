@@ -1,14 +1,19 @@
 """The whole program, as it meets a terminal."""
 
 import json
+import os
 import re
+import shlex
 import signal
+import sqlite3
 import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
+from iec_tui.exploration.saving import VERSION
 from tests.tables import blob_frame, written
 from tests.terminal import PROGRAM, Terminal
 
@@ -84,7 +89,7 @@ def test_a_large_file_opens_on_a_preview_and_then_rests_on_every_row(rng):
     with Terminal(source) as terminal:
         terminal.expect("Generation 0 · 900,000 rows").type("q").exit_code()
         assert b"preview of" in terminal.output and b"cached copy" in terminal.output
-    assert json.loads(saves()[0].read_text())["version"] == 1
+    assert json.loads(saves()[0].read_text())["version"] == VERSION
 
 
 def test_repeating_the_flags_undoes_nothing_that_was_done_since(source):
@@ -99,3 +104,59 @@ def test_it_ends_with_its_terminal_while_a_pipe_is_still_open():
     with Terminal("-", program=ignoring, stdin=subprocess.PIPE) as terminal:
         terminal.expect("Reading standard input").hang_up()
         assert terminal.exit_code() != 0
+
+
+def test_bytes_that_are_not_utf_8_and_legacy_mouse_reports_are_survived(source):
+    with Terminal(source) as terminal:
+        os.write(terminal.drawn().master, b"\xe9" + b"\x1b[M \xc3\xa9" + b"\x1b[M#\xff\x90" + b"4")
+        assert terminal.expect("rated 5").type("q").exit_code() == 0
+        assert "Generation 0, panel 4" in terminal.text
+
+
+def test_a_crash_restores_the_terminal_and_exits_with_a_failure(source):
+    script = "from iec_tui import Exploration; Exploration.breed = lambda run: 1 / 0\n"
+    script += "from iec_tui.cli.main import main; main()"
+    with Terminal(source, program=[sys.executable, "-c", script]) as terminal:
+        assert terminal.drawn().type("\r").exit_code() == 1
+        assert "ZeroDivisionError" in terminal.text and b"\x1b[?1049l" in terminal.output
+
+
+def test_ctrl_z_under_a_parent_process_returns_to_the_shell_and_fg_resumes(source):
+    parent = "import subprocess, sys; sys.exit(subprocess.call(sys.argv[1:]))"
+    with Terminal("--norc", "-i", program=["bash"], PS1="shell> ", HISTFILE="") as terminal:
+        terminal.type(shlex.join([sys.executable, "-c", parent, *PROGRAM, str(source)]) + "\r").drawn()
+        terminal.type("\x1a").expect("Stopped").type("fg\r")
+        terminal.expect(lambda: terminal.output.count(b"\x1b[?2004h\x1b[?7l") == 2).type("5").expect("rated 5")
+        assert terminal.type("q").expect("Saved in").type("exit\r").exit_code() == 0
+
+
+def test_the_size_is_the_terminals_whatever_stdout_and_columns_say(source):
+    program = ["sh", "-c", 'exec "$@" > out.txt', "sh", *PROGRAM]
+    with Terminal(source, program=program, size=(120, 40), COLUMNS="60", LINES="20") as terminal:
+        terminal.expect(lambda: terminal.screen.display[39].endswith("^p more"))
+        assert terminal.type("q").exit_code() == 0
+    assert "Saved in" in Path("out.txt").read_text()
+
+
+def test_a_rating_and_a_generation_stay_within_their_budgets_of_bytes(rng):
+    def cost(keys, sign):
+        sent = len(terminal.output)
+        terminal.type(keys).expect(sign)
+        while terminal.read(0.3):
+            pass
+        return len(terminal.output) - sent
+
+    with Terminal(written(blob_frame(rng, 20_000)), size=(160, 48)) as terminal:
+        cost("", "Generation 0")
+        assert cost("3", "rated 5") < 15_000
+        assert cost("\r", "Generation 1") < 120_000
+
+
+def test_it_asks_which_table_of_a_database(rng):
+    with sqlite3.connect("shop.db") as database:
+        pd.DataFrame({"note": ["x"]}).to_sql("notes", database)
+        blob_frame(rng, 300).to_sql("orders", database, index=False)
+    with Terminal("shop.db") as terminal:
+        terminal.expect("shop.db has 2 tables").expect("orders").type("ord\r").expect("Generation 0 · 300 rows")
+        assert terminal.type("q").exit_code() == 0
+        assert "--table" in terminal.text

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -10,7 +11,7 @@ from textual.containers import Grid
 from textual.message import Message
 
 from iec_tui.data.table import Table
-from iec_tui.display import counted, exact, listed
+from iec_tui.display import counted, exact, listed, percent
 from iec_tui.evolution.breeding import ELITE, POPULATION, SELECTED
 from iec_tui.exploration.exploration import Exploration
 from iec_tui.exploration.snapshot import Panel, Snapshot
@@ -66,10 +67,14 @@ class GridScreen(PanelPage):
         EXPLAIN,
         ENLARGE,
         EXPORT,
-        Binding("left_square_bracket", "step(-1)", show=False, key_display="[", tooltip="The generation before"),
-        Binding("right_square_bracket", "step(1)", show=False, key_display="]", tooltip="The generation after"),
-        Binding("n", "something_new", show=False, tooltip="New panels, unlike all that you have seen"),
-        Binding("m", "switch_mode", show=False, tooltip="Mode: breed views, or distances for k-means clusters"),
+        Binding(
+            "left_square_bracket", "step(-1)", "before", show=False, key_display="[", tooltip="The generation before"
+        ),
+        Binding(
+            "right_square_bracket", "step(1)", "after", show=False, key_display="]", tooltip="The generation after"
+        ),
+        Binding("n", "something_new", "new", show=False, tooltip="New panels, unlike all that you have seen"),
+        Binding("m", "switch_mode", "mode", show=False, tooltip="Mode: breed views, or distances for k-means clusters"),
         COUNT,
         DIVIDE,
         VARIABLES,
@@ -112,11 +117,8 @@ class GridScreen(PanelPage):
         self._placed = {place: self._pictures[order] for place, order in orders.items()}
         focus = snapshot.state.focus if snapshot and early is None else None
         for place, view in enumerate(self._views):
-            if panel := panels.get(place):
-                view.caption(panel.title, panel.kind, panel.heaviest, panel.rating, place == focus, self.inks)
-            else:
-                view.caption("…", "", {}, 0, False, self.inks)
-            view.plot.show(self._placed[place].lines if panel else ())
+            view.caption(panels.get(place), place == focus, self.inks)
+            view.plot.show(self._placed[place].lines if place in panels else ())
         if snapshot and early is None and snapshot is not self._shown:
             self._shown = snapshot
             self.post_message(self.Drawn())
@@ -177,12 +179,12 @@ class GridScreen(PanelPage):
             return f"{shown} looks like a code for missing; v lets you accept that (in {listed(list(codes), 2)})"
         is_first = state.is_untouched and state.mode == "projections" and not state.focus
         if is_first and (notes := _first_notes(table)):
-            return notes
-        parts = [f"Panel {state.focus + 1}: {panel.origin}"]
+            return notes if cell_len(notes) <= self.size.width else f"(v for all) {notes}"
+        parts, weights = [f"Panel {state.focus + 1}: {panel.kind}, {panel.origin}"], panel.heaviest
         if (picture := self._placed.get(state.focus)) and picture.off_view:
             parts.append(f"{counted(picture.off_view, 'row')} beyond the frame")
-        weights = [f"{name} {panel.heaviest[name]:.0%}" for name in leading(panel.heaviest)]
-        return " · ".join([*parts, ", ".join(weights)])
+        named = [f"{name} {percent(weights[name] / sum(weights.values()))}" for name in leading(weights)]
+        return " · ".join([*parts, listed([*named, *list(weights)[len(named) :]], len(named))])
 
     # Rating and breeding
 
@@ -295,6 +297,11 @@ def _draw(
 
 def _first_notes(table: Table) -> str:
     """The columns that are in no view, and what reading the file had to decide."""
-    reasons = {v.embedding or v.name: v.undrawn for v in table.variables.values() if v.undrawn}
-    left_out = [f"In no view: {listed([f'{name} ({why})' for name, why in reasons.items()], 3)}"] if reasons else []
-    return "; ".join([*left_out, *table.report.notes])
+    by_reason: dict[str, dict[str, None]] = {}
+    drawn = {variable.embedding for variable in table.drawn if variable.embedding}
+    for variable in table.variables.values():
+        if variable.undrawn and variable.embedding not in drawn:
+            by_reason.setdefault(variable.undrawn, {})[variable.embedding or variable.name] = None
+    fewest_first = sorted(by_reason.items(), key=lambda item: len(item[1]))
+    left_out = "; ".join(f"{listed([*names], 3)} ({reason})" for reason, names in fewest_first)
+    return ". ".join([f"In no view: {left_out}", *table.report.notes] if left_out else table.report.notes)

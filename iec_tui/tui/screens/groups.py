@@ -32,6 +32,7 @@ from iec_tui.tui.widgets.plot import Plot
 from iec_tui.tui.widgets.words import Words
 
 _WIDE = 120  # Columns from which the groups stand beside the ranking rather than below it.
+_IN_THE_TREE = ("Apart", "Outcome")
 _LEAST_CHART = 10  # Lines.
 _WELL_SAMPLED = 200  # Rows of a group in the sample, with which the sample shows where it lies.
 
@@ -124,7 +125,7 @@ class GroupsScreen(GroupActions):
         self.ranked = ranked
 
     def _show_groups(self, ranked: Ranked) -> None:
-        entries, outcome, width = ranked.entries, ranked.description.outcome, self._groups.size.width - 1
+        entries, outcome, width = ranked.entries, ranked.description.outcome, self._groups.size.width - 2
         if (key := (ranked, width)) != self._listed:
             self._listed, names = key, ranked.description.rankings.names
             cells = outcome and (outcome.title, [outcome.words(e.name) if e.name in names else "" for e in entries])
@@ -194,13 +195,17 @@ class GroupsScreen(GroupActions):
         self._request_chart(description.rankings, entry)
 
     def _about_text(self, ranking: Ranking, entry: Entry, facts: Sequence[tuple[str, str]]) -> Text:
-        lines = [Text.assemble((f"{label}: ", BOLD), printable(words)) for label, words in facts]
-        if self.size.width < _WIDE:  # The tree has the rest.
-            lines = [line for line, (label, _) in zip(lines, facts) if label not in ("Apart", "Outcome")]
-            return Text("  ").join(lines)
-        if when := timeline(ranking, self._about.size.width - len("Time: "), self.inks, entry.colour):
+        (width, height), is_wide = self._about.size, self.size.width >= _WIDE
+        said = [(label, words) for label, words in facts if is_wide or label not in _IN_THE_TREE]
+        lines = [Text.assemble((f"{label}: ", BOLD), printable(words)) for label, words in said]
+        if when := timeline(ranking, max(width - len("Time: "), 1), self.inks, entry.colour):
             lines.append(Text.assemble(("Time: ", BOLD), when))
-        return Text("\n").join([*lines, *(Text(printable(line), DIM) for line in unranked_lines(ranking))])
+        if is_wide:
+            lines += [Text(printable(line), DIM) for line in unranked_lines(ranking)]
+        elif sum(-(-line.cell_len // max(width, 1)) for line in lines) > height:
+            for line in lines:
+                line.truncate(width, overflow="ellipsis")
+        return Text("\n").join(lines)
 
     def _request_chart(self, rankings: Rankings, entry: Entry) -> None:
         difference, size, inks = self._difference, self._chart.size, self.inks
@@ -223,7 +228,9 @@ class GroupsScreen(GroupActions):
         partitioning, rankings = self.ranked.partitioning, (self._description or self.ranked.description).rankings
         count = counted(len(self._rankings.names), "group")
         what = self.snapshot.focused.title if len(self._rankings.names) == len(partitioning.names) else count
-        parts = [f"{partitioning.title}: {what}", *(f"inside {p.name}" for p in self.snapshot.state.drilled[-1:])]
+        state = self.snapshot.state
+        source = partitioning.title if self.snapshot.focused.given else f"Panel {state.focus + 1}"
+        parts = [f"{source}: {what}", *(f"inside {partition.name}" for partition in state.drilled[-1:])]
         return " · ".join([*parts, self.rows_behind(rankings.table.rows_counted)])
 
     def note(self) -> str:
@@ -233,11 +240,12 @@ class GroupsScreen(GroupActions):
             return (
                 f"{self._variables.cursor + 1} of {self._variables.count:,}. {difference.name}: {details(difference)}"
             )
-        if self.ranked and self.ranked.partitioning.are_slices:
-            return "Some of these are slices: cuts where the data shows no gap"
-        if self.ranked and self.ranked.partitioning.is_fitted and len(self.ranked.entries) > 1:
-            return "These groups were found in the same variables: D describes them, but is no test"
-        return "→ moves among the variables, and Enter charts one" if difference else ""
+        if not self.ranked or len(self.ranked.entries) < 2:
+            return ""
+        keys, partitioning = "↑↓ selects a group, → its variables", self.ranked.partitioning
+        if partitioning.are_slices:
+            return f"{keys}. A slice is cut where there is no gap"
+        return f"{keys}. D describes found groups, but is no test" if partitioning.is_fitted else keys
 
     # Moving about
 

@@ -1,13 +1,14 @@
 """What every screen has: a status line, a line for notes, a prompt and the footer."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
-from textual.binding import Binding
+from textual.binding import ActiveBinding, Binding
 from textual.containers import Container
 from textual.screen import Screen
 from textual.widget import Widget
@@ -64,6 +65,24 @@ class Page(Screen[None], inherit_bindings=False):
     def top_page(self) -> "Page":
         return next((screen for screen in reversed(self.app.screen_stack) if isinstance(screen, Page)), self)
 
+    @property
+    def active_bindings(self) -> dict[str, ActiveBinding]:
+        """Those that have a description but are not always shown join the footer, as far as there is room."""
+        active = super().active_bindings
+
+        def cells(binding: Binding) -> int:
+            return len(f"{self.app.get_key_display(binding)} {binding.description}  ")
+
+        firsts: dict[str, Binding] = {}
+        for entry in active.values():
+            firsts.setdefault(entry.binding.action, entry.binding)
+        room = self.size.width - len("^p more") - sum(cells(binding) for binding in firsts.values() if binding.show)
+        for binding in firsts.values():
+            is_extra = binding.description and not binding.show and binding.tooltip
+            if is_extra and (room := room - cells(binding)) >= 0:
+                active[binding.key] = active[binding.key]._replace(binding=replace(binding, show=True))
+        return active
+
     def compose(self) -> ComposeResult:
         yield self._status
         with Container(id="body"):
@@ -79,6 +98,9 @@ class Page(Screen[None], inherit_bindings=False):
 
     def on_screen_resume(self) -> None:
         self.update()
+
+    def on_resize(self) -> None:
+        self.refresh_bindings()
 
     def on_unmount(self) -> None:
         self.stop_jobs()

@@ -25,10 +25,16 @@ from iec_tui.tui.screens.page import Page, whole_number
 
 EXPLAIN = Binding("tab", "app.open('groups')", "explain", tooltip="Explain the groups: what makes each one different")
 ENLARGE = Binding("z", "app.open('enlarged')", "enlarge", tooltip="Enlarge the view, to zoom, steer or draw a gate")
-VARIABLES = Binding("v", "app.open('variables')", show=False, tooltip="Variables: turn on or off, transform, label")
+VARIABLES = Binding(
+    "v", "app.open('variables')", "variables", show=False, tooltip="Variables: turn on or off, transform, label"
+)
 EXPORT = Binding("e", "export", "export", tooltip="Export rows, a model, a figure or a report…")
 DIVIDE = Binding(
-    "p", "divide", show=False, tooltip="Divide the rows by a column, a condition, ranges, periods or odd rows…"
+    "p",
+    "divide",
+    "divide",
+    show=False,
+    tooltip="Divide the rows by a column, a condition, ranges, periods or odd rows…",
 )
 COUNT = Binding("k", "count", show=False, tooltip="Set the number of groups…")
 

@@ -148,7 +148,7 @@ class Viewer(PanelPage):
         groups, (source, named) = self.snapshot.focused.colouring, self._named
         colouring = self.tint or (groups and Colouring(named if named and source is groups else groups))
         names, lines = colouring.partitioning.names if colouring else (), []
-        most = max(self.plot.size.height * 3 // 5, 2)
+        most = max(self.plot.size.height * 2 // 3, 2)
         shown = names if len(names) <= most else names[: most - 1]
         short = shorten(shown, max(self.bars.size.width - 5, 1))
         for place, name in enumerate(shown if colouring else ()):

@@ -87,4 +87,6 @@ def group_lines(
         line = Text.assemble((guide, inks.grey), ("●", entry.colour), " ", (label, entry.colour + BOLD), name, numbers)
         lines.append(line)
     start = depth + digits + 3
-    return Text(" " * start + set_cell_size("group", room) + figures[0], BOLD), lines, (start, start + room)
+    rule = ("─" * (start - 1), inks.grey)
+    titles = Text.assemble(rule, (" group ", BOLD), ("─" * (room - len("group ")), inks.grey), (figures[0], BOLD))
+    return titles, lines, (start, start + room)

@@ -41,7 +41,7 @@ class OverviewTable(DataTable[Text]):
 
     @staticmethod
     def stages(description: Description, entries: Sequence[Entry], width: int, inks: Inks) -> Iterator[Cells]:
-        rankings, outcome = description.rankings, description.outcome
+        rankings, outcome, texts = description.rankings, description.outcome, description.texts
         entries = [entry for entry in entries if entry.name in rankings.names]
         short = shorten([entry.name for entry in entries], width // 4)
         most = max((width - max(map(cell_len, short.values()))) // (_NARROWEST + 3), _FEWEST_VARIABLES)
@@ -52,16 +52,18 @@ class OverviewTable(DataTable[Text]):
             cells = [Text(figure, justify="right") for figure in figures]
             cells += [overview.cell_text(cell, inks) for cell in found.cells[entry.name]]
             name = Text.assemble((f"{entry.number:>2} ", entry.colour + BOLD), short[entry.name])
-            rows[entry.name] = [name, *cells]
-        yield Cells(["group", "rows", *([outcome.title] if outcome else []), *found.titles], rows)
+            words = [Text(f"  {printable(', '.join(texts[entry.name].words))}" if entry.name in texts else "")]
+            rows[entry.name] = [name, *cells, *(words if texts else [])]
+        titles = ["group", "rows", *([outcome.title] if outcome else []), *found.titles]
+        yield Cells([*titles, "  telling words"] if texts else titles, rows)
 
     def show(self, cells: Cells) -> None:
         with self.prevent(DataTable.CellHighlighted):
             self.clear(columns=True)
-            for place, (title, column) in enumerate(zip(cells.titles, zip(*cells.rows.values()))):
+            for title, column in zip(cells.titles, zip(*cells.rows.values())):
                 label = _two_lines(title, max(_NARROWEST, *(cell.cell_len for cell in column)))
                 width = max(*map(cell_len, label), *(cell.cell_len for cell in column))
-                self.add_column(Text("\n".join(label), justify="right" if place else "left"), width=width + 1)
+                self.add_column(Text("\n".join(label), justify=column[0].justify), width=width + 1)
             self._names = list(cells.rows)
             self.add_rows(cells.rows.values())
 

@@ -29,7 +29,8 @@ class Question:
 class Prompt(VerticalGroup):
     BINDINGS = [
         Binding("enter,ctrl+j", "accept", "accept", key_display="enter", priority=True),
-        Binding("escape,tab,ctrl+c", "cancel", "cancel", priority=True),
+        Binding("escape", "cancel", "cancel", priority=True),
+        Binding("tab,ctrl+c", "cancel", show=False, priority=True),
         Binding("backspace", "back_out", show=False, priority=True),  # Escape is slow through tmux.
         Binding("up", "move('cursor_up')", show=False),
         Binding("down", "move('cursor_down')", show=False),
