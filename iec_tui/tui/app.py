@@ -1,15 +1,11 @@
 """The Textual app: the stack of screens, and the keys that mean the same on all of them."""
 
-import os
-import signal
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from rich.segment import Segment
-from textual import events
-from textual.app import App
 from textual.binding import Binding
 from textual.color import Color
 from textual.filter import LineFilter
@@ -18,7 +14,6 @@ from iec_tui.errors import IecError
 from iec_tui.exploration.exploration import Exploration
 from iec_tui.exploration.snapshot import Snapshot
 from iec_tui.plot.inks import TO_ASCII, Glyphs, Inks, depth_of
-from iec_tui.tui.driver import TerminalDriver
 from iec_tui.tui.palette import Command, Commands
 from iec_tui.tui.screens.enlarged import EnlargedScreen
 from iec_tui.tui.screens.grid import GridScreen
@@ -27,8 +22,7 @@ from iec_tui.tui.screens.help import HelpScreen
 from iec_tui.tui.screens.page import Page
 from iec_tui.tui.screens.variables import VariablesScreen
 from iec_tui.tui.session import Session
-from iec_tui.tui.theme import TERMINAL_THEME
-from iec_tui.tui.typeahead import Typeahead
+from iec_tui.tui.terminal_app import TerminalApp
 
 _PAGES: dict[str, type[Page]] = {"groups": GroupsScreen, "enlarged": EnlargedScreen, "variables": VariablesScreen}
 
@@ -38,10 +32,8 @@ class AsciiOnly(LineFilter):
         return [Segment(text.translate(TO_ASCII), style) for text, style, _ in segments]
 
 
-class IecApp(App[None], inherit_bindings=False):
-    CSS_PATH = "app.tcss"
+class IecApp(TerminalApp[None], inherit_bindings=False):
     COMMANDS = {Commands}
-    ALLOW_SELECT = False
     BINDINGS = [
         Binding(
             "u", "undo", "undo", show=False, tooltip="Undo the last change to the groups, the view or the variables"
@@ -49,7 +41,6 @@ class IecApp(App[None], inherit_bindings=False):
         Binding("question_mark", "help", "help", key_display="?", tooltip="Help: this screen and its keys"),
         Binding("q,ctrl+c", "quit", "quit", tooltip="Quit; the same command resumes"),
         Binding("ctrl+p", "command_palette", "more", show=False, priority=True),
-        Binding("ctrl+z", "suspend_process", show=False, priority=True),
     ]
     PALETTE = [
         Command("draw_with('braille')", "Draw with braille dots"),
@@ -65,11 +56,8 @@ class IecApp(App[None], inherit_bindings=False):
         on_first_pictures: Callable[["IecApp"], object] | None = None,
     ) -> None:
         """`explore` is called once the app is up, so that the first panels show while the others are made."""
-        super().__init__(driver_class=TerminalDriver, ansi_color=True)  # The terminal's own background.
-        self.register_theme(TERMINAL_THEME)
-        self.theme, self.animation_level = TERMINAL_THEME.name, "none"
+        super().__init__()
         self.session = Session(self, Inks(glyphs, 0 if self.no_color else depth_of(self.console)), save)
-        self.typeahead = Typeahead(self, lambda: self.session.holds_keys)
         self.failure: IecError | None = None
         self._explore, self._on_first_pictures = explore, on_first_pictures
         self._ascii_only = AsciiOnly()
@@ -87,7 +75,6 @@ class IecApp(App[None], inherit_bindings=False):
 
     def on_mount(self) -> None:
         self.session.open(self._explore)
-        self.run_worker(self.typeahead.feed())
 
     def on_grid_screen_drawn(self) -> None:
         call, self._on_first_pictures = self._on_first_pictures, None
@@ -96,31 +83,22 @@ class IecApp(App[None], inherit_bindings=False):
 
     # Input
 
-    async def on_event(self, event: events.Event) -> None:
-        key = event.key if isinstance(event, events.Key) and not event.is_forwarded else None
-        if key == "ctrl+c" and self.session.holds_keys:
-            self.exit()
-        elif key == "ctrl+z":
-            self.action_suspend_process()
-        elif isinstance(event, events.CursorPosition):
-            self.screen.post_message(event.stop())
-        elif self.typeahead.holds(event):
-            self._hurry_quitting(key)
-        else:
-            if isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded:
-                self.pages[-1].forget_message()
-            await super().on_event(event)
+    def is_busy(self) -> bool:
+        return self.session.holds_keys
 
-    def _hurry_quitting(self, key: str | None) -> None:
+    def key_arrived(self, key: str) -> None:
         """Ctrl+C never waits. A q stops a long change only if it cannot be a letter of some answer."""
-        if key == "ctrl+c" and len(self.typeahead) > 1:
+        is_alone = len(self.typeahead) == 1
+        if key == "ctrl+c" and (self.is_busy() or not is_alone):
             self.exit()
-        elif key == "q" and len(self.typeahead) == 1 and not self.pages[-1].is_asking:
+        elif key == "q" and is_alone and not self.pages[-1].is_asking:
             self.session.abandon_passes()
 
-    def simulate_key(self, key: str) -> None:
-        """A click on the footer keeps its place among the keys."""
-        self.typeahead.put_first(events.Key(key, None))
+    def input_released(self) -> None:
+        self.pages[-1].forget_message()
+
+    def on_cursor_position(self) -> None:
+        self.pages[-1].terminal_answered()
 
     async def run_action(self, *arguments: Any, **options: Any) -> bool:
         try:
@@ -184,11 +162,3 @@ class IecApp(App[None], inherit_bindings=False):
             self.pages[-1].choose("An export is still running", options)
         else:
             self.exit()
-
-    def action_suspend_process(self) -> None:
-        """Stop the whole job. Textual stops only this process, which leaves a parent such as `uv run` waiting."""
-        if self._driver and self._driver.can_suspend:
-            with self.suspend():
-                handler = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
-                os.killpg(os.getpgrp(), signal.SIGTSTP)
-                signal.signal(signal.SIGTSTP, handler)

@@ -37,6 +37,7 @@ class Task(Watch):
     session: "Session"
     wanted: Hashable = None
     holds_keys: bool = False
+    may_go_behind: bool = False
     cancelled: bool = False
     status: str = ""
     is_pass: bool = False  # It has been going through the rows for long enough to say so.
@@ -52,6 +53,7 @@ class Task(Watch):
         seconds = self._time_left.after(task, share)
         if time.monotonic() > self._next_report:
             self._next_report, self.is_pass = time.monotonic() + _PROGRESS_SECONDS, True
+            self.holds_keys = self.holds_keys and not self.may_go_behind
             self._show(progress_bar(task, share, seconds))
 
     def note(self, message: str) -> None:
@@ -96,7 +98,7 @@ class Session:
 
     @property
     def holds_keys(self) -> bool:
-        return self.is_changing or any(t.holds_keys and not (t.cancelled or t.is_pass) for t in self._running)
+        return self.is_changing or any(t.holds_keys and not t.cancelled for t in self._running)
 
     @property
     def progress(self) -> str:
@@ -129,15 +131,17 @@ class Session:
         stages: Callable[[], Iterable[Any]],
         deliver: Callable[[Any], object],
         holds_keys: bool = False,
+        may_go_behind: bool = False,
     ) -> None:
         """Deliver each result of `stages` in turn, unless the slot already has, or is getting, what is `wanted`.
 
-        If it `holds_keys`, keys wait for the first result, unless that turns out to take a long pass.
+        If it `holds_keys`, keys wait for the first result, since what they mean depends on it. If it
+        `may_go_behind`, they stop waiting once it turns out to be long.
         """
         if (earlier := self._slots.get(slot)) and earlier.wanted == wanted:
             return
         self.cancel(slot)
-        task = self._slots[slot] = Task(self, wanted, holds_keys)
+        task = self._slots[slot] = Task(self, wanted, holds_keys, may_go_behind)
         self._running.append(task)
 
         def receive(result: Any) -> None:

@@ -2,25 +2,21 @@
 
 from collections.abc import Sequence
 
-from textual.app import App, ComposeResult
+from textual.app import ComposeResult
 from textual.widgets import Footer
 
-from iec_tui.tui.driver import TerminalDriver
-from iec_tui.tui.theme import TERMINAL_THEME
+from iec_tui.tui.terminal_app import TerminalApp
 from iec_tui.tui.widgets.prompt import Prompt, Question
 from iec_tui.tui.widgets.words import Words
 
 
-class WhichTableApp(App[str], inherit_bindings=False):
+class WhichTableApp(TerminalApp[str], inherit_bindings=False):
     """Returns the name, or None if the user leaves."""
 
-    CSS_PATH = "app.tcss"
-    ENABLE_COMMAND_PALETTE = ALLOW_SELECT = False
+    ENABLE_COMMAND_PALETTE = False
 
     def __init__(self, source: str, tables: Sequence[str]) -> None:
-        super().__init__(driver_class=TerminalDriver, ansi_color=True)
-        self.register_theme(TERMINAL_THEME)
-        self.theme = TERMINAL_THEME.name
+        super().__init__()
         self._source, self._tables = source, tables
 
     def compose(self) -> ComposeResult:

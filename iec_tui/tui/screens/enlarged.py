@@ -216,7 +216,7 @@ class EnlargedScreen(Viewer):
             if driver := self.app._driver:
                 driver.write(_WHERE_IS_THE_CURSOR)
 
-    def on_cursor_position(self) -> None:
+    def terminal_answered(self) -> None:
         self._terminal_answers = True
         if self._frame_due:
             self._frame_due.stop()

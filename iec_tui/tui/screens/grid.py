@@ -158,8 +158,8 @@ class GridScreen(PanelPage):
         return " · ".join(parts)
 
     def aside(self, width: int) -> Text:
-        if self._shown is None:
-            return Text()
+        if self._shown is None or self.session.early is not None:
+            return Text("making maps…" if self.session.early else "", DIM)
         state, panel = self._shown.state, self._shown.focused
         if panel.colouring and panel.colouring is self._shown.colouring:
             scatter = scatter_of(panel, state.setup.highlight, self.inks)

@@ -15,7 +15,7 @@ from iec_tui.errors import IecError
 from iec_tui.exploration import pointing
 from iec_tui.exploration.exploration import Exploration
 from iec_tui.partitions.oddness import ODD, Oddness
-from iec_tui.partitions.partitioning import Partition
+from iec_tui.partitions.partitioning import INSIDE, Partition
 from iec_tui.results.description import Description
 from iec_tui.results.export import KINDS, Subject, export, export_ranking
 from iec_tui.tui.palette import Command
@@ -87,6 +87,8 @@ class GroupActions(PanelPage):
 
     @property
     def against(self) -> str | None:
+        if self.against_number is None:
+            return None
         return next((entry.name for entry in self.others if entry.number == self.against_number), None)
 
     @property
@@ -105,13 +107,15 @@ class GroupActions(PanelPage):
         """Enter alone keeps a name and goes on, and Escape stops."""
         if not entries:
             return
-        self.selected = entries[0].number
+        entry, self.selected = entries[0], entries[0].number
+        is_nested = self.partition.partitioning.is_fitted  # The name of a condition may hold the same sign.
+        outer, inside, own = entry.name.rpartition(INSIDE) if is_nested else ("", "", entry.name)
 
         def answer(name: str) -> None:
-            partition = self.partition
+            partition, name = self.partition, name and outer + inside + name
             self.change(lambda run: run.rename(partition, name), lambda _: self._ask_names(entries[1:]))
 
-        self.ask(f"Name of group {entries[0].number}", answer, entries[0].name)
+        self.ask(f"Name of group {entry.number}" + (f", inside {outer}" if outer else ""), answer, own)
 
     def action_more(self) -> None:
         self.change(Exploration.more_groups)

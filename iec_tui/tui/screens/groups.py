@@ -10,7 +10,7 @@ from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 
 from iec_tui.compare.differences import Difference
-from iec_tui.compare.ranking import Ranking, Rankings, rank
+from iec_tui.compare.ranking import Ranking, Rankings
 from iec_tui.display import counted, printable
 from iec_tui.errors import IecError
 from iec_tui.exploration.snapshot import Panel
@@ -21,7 +21,7 @@ from iec_tui.plot.tables import details, heading, ranking_rows, timeline
 from iec_tui.results.description import Description, unranked_lines
 from iec_tui.results.findings import nothing_to_divide
 from iec_tui.tui.drawing import stages_for
-from iec_tui.tui.ranked import Ranked, ranked_stages
+from iec_tui.tui.ranked import Ranked, descriptions_of, ranked_stages
 from iec_tui.tui.screens.chart import ChartScreen
 from iec_tui.tui.screens.group_actions import GroupActions
 from iec_tui.tui.session import Session
@@ -57,7 +57,7 @@ class GroupsScreen(GroupActions):
         self._group_titles, self._groups = Words(), LongList("groups")
         self._plot, self._chart, self._overview = Plot(id="view"), Plot(id="chart"), OverviewTable()
         self._drawn: Drawn | None = None
-        self._special: Description | None = None  # Of a pair, or of the unassigned rows.
+        self._story: tuple[object, Description, Ranking] | None = None  # With the comparison that it is of.
         self._facts: tuple[object, list[tuple[str, str]]] = (None, [])
         self._listed: object = None
         self._marked = 0  # The group that the cursors were last put on.
@@ -69,30 +69,21 @@ class GroupsScreen(GroupActions):
         yield self._overview
 
     @property
-    def _description(self) -> Description | None:
-        """The one that holds the ranking to show, if it is ready."""
-        if not self.ranked or len(self.ranked.entries) < 2:
-            return None
-        wanted = (self.partition.partitioning, self._pair)
-        for description in filter(None, (self.ranked.description, self._special)):
-            comparison = description.rankings.comparison
-            if (comparison.partitioning, comparison.pair) == wanted and self.entry.name in description.rankings.names:
-                return description if len(description.rankings.names) > 1 else None
-        return None
-
-    @property
-    def _pair(self) -> tuple[str, str] | None:
-        return (self.entry.name, self.against) if self.against else None
+    def _comparison(self) -> tuple[Ranked | None, str, str | None]:
+        return self.ranked, self.entry.name, self.against
 
     @property
     def ranking(self) -> Ranking | None:
-        description = self._description
-        return description.ranking(self.entry.name) if description else None
+        return (
+            self._story[2]
+            if self._story and self.ranked and self.ranked.entries and self._story[0] == self._comparison
+            else None
+        )
 
     @property
     def _difference(self) -> Difference | None:
-        ranking = self.ranking
-        return ranking.differences[self._variables.cursor] if ranking and self._variables.count else None
+        ranking, place = self.ranking, self._variables.cursor
+        return ranking.differences[place] if ranking and place < len(ranking.differences) else None
 
     # Showing
 
@@ -105,9 +96,13 @@ class GroupsScreen(GroupActions):
             return
         if self.ranked.entries:
             self._show_groups(self.ranked)
-            self._request_special(self.ranked)
             self._request_view(panel)
-        self._show_ranking()
+        if len(self.ranked.entries) < 2:
+            self._show_no_ranking(self.ranked)
+        else:
+            self._request_ranking(self.ranked)
+        if self._story and self.ranking:
+            self._show_ranking(*self._story[1:])
         if self.has_class("-overview"):
             stages = partial(self._overview.stages, self.ranked.description, self.ranked.entries, self.size.width, inks)
             self.job("overview", (self.ranked, self.size.width), stages, self._receive_overview, holds_keys=True)
@@ -137,15 +132,14 @@ class GroupsScreen(GroupActions):
             self._groups.put_cursor(entries.index(self.entry))
             self._overview.select(self.entry.name)
 
-    def _request_special(self, ranked: Ranked) -> None:
-        partitioning, pair, table = self.partition.partitioning, self._pair, self.snapshot.table
-        if pair or partitioning is not ranked.partitioning:
-            names, high = [self.entry.name], self.snapshot.state.setup.high
+    def _request_ranking(self, ranked: Ranked) -> None:
+        partition, against, table, comparison = self.partition, self.against, self.snapshot.table, self._comparison
 
-            def stages() -> Iterator[Description]:
-                return (Description(rank(stage, partitioning, pair), names, high=high) for stage in table.stages)
+        def stages() -> Iterator[tuple[object, Description, Ranking]]:
+            for description in descriptions_of(ranked, partition, against, table):
+                yield comparison, description, description.ranking(partition.name)
 
-            self.job("special", (table, partitioning, pair, high), stages, partial(setattr, self, "_special"), True)
+        self.job("ranking", comparison, stages, partial(setattr, self, "_story"), holds_keys=True)
 
     def _request_view(self, panel: Panel) -> None:
         partition, table, size, inks = self.partition, panel.table, self._plot.size, self.inks
@@ -168,16 +162,16 @@ class GroupsScreen(GroupActions):
         assert self.ranked
         return self.ranked.description.rankings
 
-    def _show_ranking(self) -> None:
-        description, ranking = self._description, self.ranking
-        if description is None or ranking is None:
-            is_single = self.ranked is not None and len(self.ranked.entries) < 2
-            for words in (self._heading, self._titles):
-                words.show("")
-            self._variables.show(None, 0, lambda _: [])
-            self._about.show(self._why_nothing() if is_single else "")
-            self._chart.show([])
-            return
+    def _show_no_ranking(self, ranked: Ranked) -> None:
+        self._story = None
+        self._heading.show("")
+        self._titles.show("")
+        self._variables.show(None, 0, lambda _: [])
+        self._chart.show([])
+        slicing = "+ cuts them into slices all the same, and " if ranked.partitioning.tree else ""
+        self._about.show(f"{nothing_to_divide(self._rankings)}. {slicing}p divides them another way.")
+
+    def _show_ranking(self, description: Description, ranking: Ranking) -> None:
         entry, width, key = self.entry, self._variables.size.width - 1, (description, self.entry.name)
         only = " · just what is high" if description.high else ""
         self._heading.show(Text.assemble(("● ", entry.colour), (printable(heading(ranking)), BOLD), only))
@@ -217,15 +211,10 @@ class GroupsScreen(GroupActions):
         stages = lambda: [chart_of(sampled, entry.name, difference, size, inks, entry.colour)]  # noqa: E731
         self.job("chart", (rankings, difference, size, inks), stages, self._chart.show)
 
-    def _why_nothing(self) -> str:
-        assert self.ranked
-        slicing = "+ cuts them into slices all the same, and " if self.ranked.partitioning.tree else ""
-        return f"{nothing_to_divide(self._rankings)}. {slicing}p divides them another way."
-
     def status(self) -> str:
         if not self.ranked:
             return "Ranking…"
-        partitioning, rankings = self.ranked.partitioning, (self._description or self.ranked.description).rankings
+        partitioning, rankings = self.ranked.partitioning, self._story[1].rankings if self._story else self._rankings
         count = counted(len(self._rankings.names), "group")
         what = self.snapshot.focused.title if len(self._rankings.names) == len(partitioning.names) else count
         state = self.snapshot.state
@@ -301,9 +290,9 @@ class GroupsScreen(GroupActions):
         self.pick("Find", names, find)
 
     def action_chart(self) -> None:
-        if (description := self._description) and (ranking := self.ranking) and self._difference:
+        if self._story and (ranking := self.ranking) and self._difference:
             place = self._variables.cursor
-            self.open(ChartScreen(self.session, description.rankings, ranking, place, self.entry.colour))
+            self.open(ChartScreen(self.session, self._story[1].rankings, ranking, place, self.entry.colour))
 
     def exported_names(self) -> list[str]:
         return self._rankings.names if self.has_class("-overview") else super().exported_names()

@@ -136,6 +136,9 @@ class Page(Screen[None], inherit_bindings=False):
         """A quiet line above the footer."""
         return ""
 
+    def terminal_answered(self) -> None:
+        """The terminal has said where its cursor is, so it has shown all that was sent before it was asked."""
+
     # Moving between screens
 
     def open(self, page: "Page") -> None:

@@ -192,4 +192,4 @@ class PanelPage(Page):
                 page.ask("Export to", lambda other: self._start_export(other, note, write), name)
                 page.tell(str(outcome), trouble=True)
 
-        self.session.job("export", object(), stages, finished, holds_keys=True)
+        self.session.job("export", object(), stages, finished, holds_keys=True, may_go_behind=True)

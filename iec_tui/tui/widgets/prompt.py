@@ -30,8 +30,7 @@ class Prompt(VerticalGroup):
     BINDINGS = [
         Binding("enter,ctrl+j", "accept", "accept", key_display="enter", priority=True),
         Binding("escape", "cancel", "cancel", priority=True),
-        Binding("tab,ctrl+c", "cancel", show=False, priority=True),
-        Binding("backspace", "back_out", show=False, priority=True),  # Escape is slow through tmux.
+        Binding("tab,ctrl+c", "cancel", show=False, priority=True),  # Escape is slow through tmux.
         Binding("up", "move('cursor_up')", show=False),
         Binding("down", "move('cursor_down')", show=False),
         Binding("pageup", "move('page_up')", show=False),
@@ -82,9 +81,6 @@ class Prompt(VerticalGroup):
         self.question = None
         self.display = self._input.can_focus = False
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return action != "back_out" or not self._input.value
-
     def action_accept(self) -> None:
         if self.question is None:
             return
@@ -98,9 +94,6 @@ class Prompt(VerticalGroup):
 
     def action_cancel(self) -> None:
         self.post_message(self.Cancelled())
-
-    def action_back_out(self) -> None:
-        self.action_cancel()
 
     async def action_move(self, how: str) -> None:
         await self._list.run_action(how)
