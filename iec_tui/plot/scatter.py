@@ -90,10 +90,6 @@ class Scatter:
         return cls(view, Colouring(partitioning) if partitioning else None, window)
 
     @property
-    def projection(self) -> View:
-        return self.view
-
-    @property
     def partitioning(self) -> Partitioning | None:
         return self.colouring.partitioning if self.colouring else None
 

@@ -7,6 +7,7 @@ so what a key means never depends on how fast it came.
 import asyncio
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 
 from textual import events
 from textual.app import App
@@ -14,6 +15,8 @@ from textual.errors import NoWidget
 from textual.message_pump import MessagePump
 from textual.screen import Screen
 from textual.widget import Widget
+
+_RECHECK_SECONDS = 0.05
 
 
 class Typeahead:
@@ -60,7 +63,7 @@ class Typeahead:
     async def settle(self, layout: bool = False) -> None:
         """Return once all that was released has had its effect, and if `layout`, once that is on screen."""
         app = self._app
-        while True:
+        while app.return_code is None:
             await self._until(lambda: not self._is_busy())
             await _drained(app)
             screen = app.screen
@@ -98,9 +101,9 @@ def _has_messages(node: MessagePump) -> bool:
 async def _drained(node: MessagePump, after_refresh: bool = False) -> None:
     """Wait until `node` has handled the messages that it has now, or has closed."""
     reached = asyncio.Event()
-    if (node.call_after_refresh if after_refresh else node.call_later)(reached.set):
-        while not reached.is_set() and node.is_attached:
-            try:
-                await asyncio.wait_for(reached.wait(), 0.05)
-            except TimeoutError:
-                continue
+    if not (node.call_after_refresh if after_refresh else node.call_later)(reached.set):
+        await asyncio.sleep(0)  # It is closing, and needs its turn to finish that.
+        return
+    while not reached.is_set() and node.is_attached and node.is_running:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(reached.wait(), _RECHECK_SECONDS)

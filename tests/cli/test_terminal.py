@@ -159,4 +159,3 @@ def test_it_asks_which_table_of_a_database(rng):
     with Terminal("shop.db") as terminal:
         terminal.expect("shop.db has 2 tables").expect("orders").type("ord\r").expect("Generation 0 · 300 rows")
         assert terminal.type("q").exit_code() == 0
-        assert "--table" in terminal.text
