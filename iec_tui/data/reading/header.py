@@ -1,4 +1,4 @@
-"""Telling a table's names from its titles, units and rows."""
+"""Telling a table's names from its titles and its rows."""
 
 import re
 from collections import Counter
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise, takewhile
 
 from iec_tui.data.reading.records import Record
-from iec_tui.data.reading.spellings import looks_like_unit, looks_like_value, looks_missing, value_kind
+from iec_tui.data.reading.spellings import looks_like_gloss, looks_like_value, looks_missing, value_kind
 
 Valued = Mapping[int, str]  # The places of the columns that hold values, each with its `value_kind`.
 
@@ -26,7 +26,7 @@ def valued_columns(records: Sequence[Record], width: int) -> Valued:
 def find_header(
     records: Sequence[Record], plain: Sequence[Record], width: int, valued: Valued
 ) -> tuple[Record | None, Sequence[Record]]:
-    """The line of names, if any, and the rows. `plain` are the `records` that are not comments."""
+    """The line of names, if any, and the rows if there is none. `plain` are the `records` that are not comments."""
     first = _first_row(plain, width, valued)
     above = [record for record in records if first == len(plain) or record.line < plain[first].line]
     header = _best_names(above, width)
@@ -35,11 +35,7 @@ def find_header(
             header = plain[first]
         elif first and len(plain[0].cells) == width > 1 and not _tally(plain[0], valued)[1]:
             return None, plain  # A first row that is mostly gaps.
-    if header is None:
-        return None, plain[first:]
-    below = [record for record in plain if record.line > header.line]
-    units = takewhile(lambda record: _is_units(record, valued), below[: min(2, len(below) - 1)])
-    return header, below[len(list(units)) :]
+    return header, plain[first:]
 
 
 def two_tiers(header: Record, records: Sequence[Record], first_line: int, width: int) -> tuple[Record, Record] | None:
@@ -98,16 +94,6 @@ def _first_row(plain: Sequence[Record], width: int, valued: Valued) -> int:
     return first
 
 
-def _is_units(record: Record, valued: Valued) -> bool:
-    """A line below the names that explains them, as against a row whose cells are remarks such as "<0.01"."""
-    values, words = _tally(record, valued)
-    cells = [cell for cell in record.cells if cell]
-    if set(record.cells) == {"", "-"} or (words and not values and 2 * sum(map(looks_like_unit, cells)) > len(cells)):
-        return True
-    has_own_text = any(cell for place, cell in enumerate(record.cells) if place not in valued)
-    return words > max(3 * values, 1) and not has_own_text and not any(cell[0] in "<>" for cell in cells)
-
-
 def _best_names(above: Sequence[Record], width: int) -> Record | None:
     """Of the lines above the rows, the one with the most names: group names repeat, and details hold values."""
 
@@ -117,16 +103,21 @@ def _best_names(above: Sequence[Record], width: int) -> Record | None:
     wide = [r for r in above if len(r.cells) >= width - 1 and r.filled >= min(width - 1, 2) and names(r)]
     wide = [record for record in wide if record.filled * 2 >= width or len(record.cells) == width]
     if not (plain := [record for record in wide if not record.is_comment]):
-        return above[-1] if wide and wide[-1] is above[-1] and len(uncommented(above[-1], width)) == width else None
+        comments = [*takewhile(lambda r: r in wide and len(uncommented(r, width)) == width, reversed(above))]
+        return next((record for record in comments if not _is_gloss(record)), comments[0] if comments else None)
     last_break = max((after.line for before, after in pairwise(above) if after.line > before.line + 1), default=0)
     nearest = [record for record in plain if record.line >= last_break] or plain
 
-    def merit(record: Record) -> tuple[bool, bool, int]:
-        is_units = record is not nearest[0] and 2 * sum(map(looks_like_unit, record.cells)) > record.filled
+    def merit(record: Record) -> tuple[bool, bool, bool, int]:
+        is_gloss = record is not nearest[0] and _is_gloss(record)
         is_words = not any(map(looks_like_value, record.cells)) and names(record) >= width - 1
-        return not is_units, is_words, names(record)
+        return not is_gloss, not any(record.cells[width:]), is_words, names(record)
 
     return max(nearest, key=merit)
+
+
+def _is_gloss(record: Record) -> bool:
+    return 2 * sum(looks_like_gloss(cell.lstrip("# ")) for cell in record.cells) > record.filled
 
 
 def _are_numeric_names(first: Record, body: Sequence[Record], valued: Valued) -> bool:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from iec_tui.data.reading.header import find_header, joined_names, two_tiers, uncommented, valued_columns
+from iec_tui.data.reading.glosses import glosses_below
+from iec_tui.data.reading.header import Valued, find_header, joined_names, two_tiers, uncommented, valued_columns
 from iec_tui.data.reading.options import MAX_COLUMNS
 from iec_tui.data.reading.records import HEAD_LINES, Record, usual_width
 from iec_tui.data.reading.spellings import looks_like_number
@@ -15,8 +16,13 @@ from iec_tui.errors import IecError
 class Layout:
     header: tuple[str, ...]  # As written, with "" where a column has no name.
     first_line: int  # Of the rows.
-    starts_with_value: bool  # The first column holds numbers or times, so a line that starts with # is no row.
+    valued: Valued
+    heads: Sequence[Sequence[str]]  # The lines of names and glosses, which come again where files were joined.
+    body: Sequence[Record]  # The first rows.
     notes: tuple[str, ...] = ()
+
+    def column(self, place: int) -> list[str]:
+        return [record.cells[place] for record in self.body if place < len(record.cells)]
 
 
 def find_layout(head: Sequence[Record], header_line: int | None, is_spaced: bool = False) -> Layout:
@@ -31,18 +37,16 @@ def find_layout(head: Sequence[Record], header_line: int | None, is_spaced: bool
     valued = valued_columns(plain, width)
     if header_line is None:
         header, body = find_header(records, plain, width, valued)
-        widest = max((len(record.cells) for record in body), default=width)
-        if is_spaced and header and len(uncommented(header, width)) > widest + 1:
-            header = None  # A title, or names with spaces in them: which word goes with which column is unknown.
     else:
-        header = next((record for record in records if record.line == header_line), None)
+        header, body = next((record for record in records if record.line == header_line), None), plain
         if header_line and not header:
             raise IecError(f"Line {header_line} holds no names", f"Give --header a line among the first {HEAD_LINES}")
-        body = [record for record in plain if record.line > header_line]
-    first_line = body[0].line if body else (header or records[-1]).line + 1
-    if header and header.cells[0] not in ("#", "") and not header.is_comment and 0 not in valued:
-        later = [record for record in records if record.line > header.line and len(record.cells) == width]
-        first_line = later[0].line if later and later[0].is_comment else first_line  # A name such as "#1 seed".
+    widest = max((len(record.cells) for record in body if record is not header), default=width)
+    if is_spaced and header and not header_line and len(uncommented(header, width)) > widest + 1:
+        header = None  # A title, or names with spaces in them: which word goes with which column is unknown.
+    heads = [header, *glosses_below(header, records, width, valued)] if header else []
+    first_line = heads[-1].line + 1 if heads else body[0].line if body else records[-1].line + 1
+    body = [record for record in plain if record.line >= first_line]
 
     notes, name_lines = [], [header]
     if header and header_line is None and (tiers := two_tiers(header, records, first_line, width)):
@@ -56,7 +60,8 @@ def find_layout(head: Sequence[Record], header_line: int | None, is_spaced: bool
     elif header_line is None and sum(map(looks_like_number, header.cells)) > width / 2:
         notes.append(f"the numbers on line {header.line} were taken as names (--header 0 makes them a row)")
     names = _fitted_names(header, body, width) if header else [""] * max(width, len(body[0].cells) if body else 0)
-    return Layout(tuple(names), first_line, 0 in valued, tuple(notes))
+    repeats = [head.cells for head in heads if head is heads[0] or head.filled > 1]
+    return Layout(tuple(names), first_line, valued, repeats, body, tuple(notes))
 
 
 def _fitted_names(header: Record, body: Sequence[Record], width: int) -> list[str]:

@@ -1,19 +1,31 @@
 """Lines as records of cells, and finding the delimiter that makes them so."""
 
-import csv
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from iec_tui.data.reading.options import MAX_LINE_BYTES
-from iec_tui.data.reading.spacing import Spacing
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from iec_tui.arrays import Ints
+from iec_tui.data.reading.quoting import Quoting
+from iec_tui.data.reading.ragged import mask_of, patched, relisted
+from iec_tui.data.reading.spacing import Spacing, commonest
 from iec_tui.data.reading.spellings import looks_like_time, looks_like_value
 
-DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "pipes", ",": "commas", " ": "spaces"}  # Ties go to the first.
+# Ties go to the first.
+DELIMITERS = {"\x01": "Ctrl-A", "\t": "tabs", ";": "semicolons", "|": "pipes", ",": "commas", " ": "spaces"}
 HEAD_LINES = 300
+COMMENT = r"^(#|//|```|% )"
+NO_COMMENT = r"^#(N/A|[A-Z/0]+[!?]|[0-9a-fA-F]{6}|\d+)$"  # A spreadsheet's errors, colours and ranks.
+
 _UNSPLIT = re.compile(r'[,;|\t]|\d -?\d|" "')  # Signs that a cell is really several.
-COMMENT_MARKS = ("#", "//", "```", "% ")
+# A delimiter's score is the share of lines that it gives the usual width, adjusted by these.
+_BASE_SCORE = 0.3  # So that a long preamble does not outweigh the rest.
+_VALUE_BONUS = 0.25
+_UNSPLIT_PENALTY = 0.7
+_SPACE_HANDICAP = 0.6  # Any prose has spaces.
 
 
 @dataclass(frozen=True)
@@ -28,34 +40,35 @@ class Record:
     @property
     def is_comment(self) -> bool:
         first = self.cells[0] if self.cells else ""
-        return first.startswith(COMMENT_MARKS) and not re.fullmatch(r"#(N/A|[A-Z/0]+[!?]|[0-9a-fA-F]{6}|\d+)", first)
+        return bool(re.match(COMMENT, first)) and not re.match(NO_COMMENT, first)
 
 
-def split(
-    lines: Sequence[str], delimiter: str, first_line: int = 1, spacing: Spacing | None = None
-) -> Iterator[Record]:
-    """Records with their cells trimmed. A stray quote stays text instead of swallowing the lines after it."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
-    place = 0
-    while place < len(lines):
-        line, used = lines[place], 1
-        cells = spacing.cells(line) if spacing else line.split(None if delimiter == " " else delimiter)
-        if '"' in line:
-            following = (_spaced(lines[later], delimiter) + "\n" for later in range(place, len(lines)))
-            reader = csv.reader(following, delimiter=delimiter, skipinitialspace=True, strict=True)
-            try:
-                cells, used = next(reader), reader.line_num
-            except csv.Error:
-                escape = "\\" if '\\"' in line else None
-                if line.replace('\\"', "").count('"') % 2 == 0:
-                    whole = [_spaced(line, delimiter)]
-                    cells = next(csv.reader(whole, delimiter=delimiter, skipinitialspace=True, escapechar=escape))
-        yield Record(first_line + place, [cell.strip() for cell in cells])
-        place += used
+@dataclass(frozen=True, eq=False)
+class Records:
+    lines: Ints
+    cells: pa.ListArray  # Trimmed. A blank line has none.
+
+    def each(self) -> list[Record]:
+        return [*map(Record, self.lines.tolist(), self.cells.to_pylist())]
 
 
-def _spaced(line: str, delimiter: str) -> str:
-    return line.replace("\t", " ").strip() if delimiter == " " else line.rstrip(" ")
+def split(lines: pa.Array, delimiter: str, first_line: int = 1, spacing: Spacing | None = None) -> Records:
+    """Only the lines with quotes in them are read one by one."""
+    if delimiter == " ":
+        cells = (spacing or Spacing(0, (), joins=False)).cells(lines)
+    else:
+        cells = pc.split_pattern(lines, delimiter)
+    blank = np.flatnonzero(mask_of(pc.equal(pc.ascii_trim(lines, " \t" if delimiter == " " else " "), "")))
+    cells = patched(cells, blank, pa.array([[]] * len(blank), cells.type))
+    starts_record = np.ones(len(lines), bool)
+    if quoted := np.flatnonzero(mask_of(pc.match_substring(lines, '"'))).tolist():
+        quoting, texts, records, end = Quoting(delimiter), lines.to_pylist(), {}, 0
+        for place in quoted:
+            if place >= end:
+                records[place], used = quoting.record(texts, place)
+                starts_record[place + 1 : (end := place + used)] = False
+        cells = patched(cells, np.array([*records]), pa.array(records.values(), cells.type)).filter(starts_record)
+    return Records(first_line + np.flatnonzero(starts_record), relisted(cells, pc.utf8_trim_whitespace(cells.values)))
 
 
 def find_delimiter(lines: Sequence[str]) -> str:
@@ -73,7 +86,7 @@ def find_delimiter(lines: Sequence[str]) -> str:
 def _fit(lines: Sequence[str], delimiter: str) -> float:
     if not any(delimiter in line for line in lines):
         return 0.0
-    records = [record for record in split(lines, delimiter) if record.filled]
+    records = [record for record in split(pa.array(lines), delimiter).each() if record.filled]
     records = [record for record in records if not record.is_comment] or records
     width = usual_width(records) if records else 0
     if width < 2:
@@ -85,9 +98,10 @@ def _fit(lines: Sequence[str], delimiter: str) -> float:
     if delimiter == " " and (not values or all(looks_like_time(line.strip()) for line in lines[-2:])):
         return 0.0  # Words, or dates with their times.
     consistency = len(regular) / len(records)
-    return (0.3 + consistency) * (1 + values / 4) * (1 - 0.7 * unsplit) * (0.6 if delimiter == " " else 1.0)
+    score = (_BASE_SCORE + consistency) * (1 + _VALUE_BONUS * values) * (1 - _UNSPLIT_PENALTY * unsplit)
+    return score * _SPACE_HANDICAP if delimiter == " " else score
 
 
 def usual_width(records: Sequence[Record]) -> int:
-    widths = Counter(len(record.cells) for record in records[len(records) // 3 :])
-    return max(widths, key=lambda width: (widths[width], width))
+    """Judged away from any titles."""
+    return commonest([len(record.cells) for record in records[len(records) // 3 :]])

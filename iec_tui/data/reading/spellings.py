@@ -31,7 +31,13 @@ _TIME_LIKE = re.compile(
 )
 _UNIT_LIKE = re.compile(
     r"[-%‰]|[(\[].*[)\]]|°.?|.*[\w)]/[(\w].{0,6}|[kcmnµuMG]?(m[23²³]?|g|s|l|L|V|A|W|Wh|J|N|Pa|Hz|bar|mol|K)"
-    r"|h|d|min|sec|deg.?|rad|rpm|pp[mb]|psi|in|ft|lbs?|dB|days|years|units?|count|USD|EUR"
+    r"|h|d|min|sec|deg.?|rad|rpm|pp[mb]|psi|in|ft|lbs?|dB|days|years|units?|count|USD|EUR|UTC|yr|mo|dy|hr|mn"
+)
+_TYPE_LIKE = re.compile(
+    r"<?(u?int\d*|(big|small|tiny)int|integer|long|float\d*|double|dbl|real|num(ber|eric)?|decimal|continuous|discrete"
+    r"|str(ing)?|text|(n?var)?char(acter)?|chr|object|factor|fct|categor(y|ical)|bool(ean)?|date|(date)?time(stamp)?"
+    r"|datetime64\[\w+\]|Nullable\(\w+\)|[iuf](8|16|32|64))(\([\d, ]+\))?>?|\d+[sdn]|[-=:+_ ]{2,}",
+    re.I,
 )
 
 
@@ -52,8 +58,10 @@ def looks_like_number(cell: str) -> bool:
     return len(cell) < 50 and _NUMBER_LIKE.fullmatch(unicodedata.normalize("NFKC", cell)) is not None
 
 
-def looks_like_unit(cell: str) -> bool:
-    return len(cell) < 20 and _UNIT_LIKE.fullmatch(cell) is not None and not looks_like_time(cell)
+def looks_like_gloss(cell: str) -> bool:
+    """A unit, a type, or a rule under a name."""
+    is_unit = len(cell) < 20 and _UNIT_LIKE.fullmatch(cell) and not looks_like_time(cell)
+    return bool(is_unit or _TYPE_LIKE.fullmatch(cell))
 
 
 def value_kind(cell: str) -> str:

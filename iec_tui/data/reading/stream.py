@@ -2,8 +2,10 @@
 
 import codecs
 import io
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from iec_tui.data.reading.compression import blocks
@@ -31,18 +33,21 @@ def is_large(path: Path) -> bool:
     """Whether there is enough text to be worth a preview and a cache."""
     if path.stat().st_size > SMALL_BYTES:
         return True
-    return (
-        sum(len(block) for (block, _), _ in zip(blocks(path, BLOCK_BYTES), range(SMALL_BYTES // BLOCK_BYTES + 1)))
-        > SMALL_BYTES
-    )
+    unpacked = islice(blocks(path, BLOCK_BYTES), SMALL_BYTES // BLOCK_BYTES + 1)
+    return sum(len(block) for block, _ in unpacked) > SMALL_BYTES
 
 
-def blocks_of_lines(path: Path, encoding: str | None, quoted: bool = True) -> Iterator[Lines]:
-    """Blocks that end outside any quoted cell, unless a stray quote makes that impossible."""
+def _last_line_end(text: str) -> int:
+    return text.rfind("\n") + 1
+
+
+def blocks_of_lines(
+    path: Path, encoding: str | None, last_row_end: Callable[[str], int] = _last_line_end
+) -> Iterator[Lines]:
     pending, first_line, share, used = "", 1, 0.0, ""
     for text, share_after, used in _texts(path, encoding):
         # A short tail stays with the block before it, so that a last row can be judged against those above.
-        cut = _last_row_end(pending, quoted) if len(text) > BLOCK_BYTES // 8 else 0
+        cut = last_row_end(pending) if len(text) > BLOCK_BYTES // 8 else 0
         if cut:
             line_ends = pending.count("\n", 0, cut)
             yield Lines(pending[:cut], first_line, line_ends, share, False, used)
@@ -51,18 +56,6 @@ def blocks_of_lines(path: Path, encoding: str | None, quoted: bool = True) -> It
         if len(pending) > MAX_LINE_BYTES and pending.find("\n", 0, MAX_LINE_BYTES) < 0:
             raise IecError(f"Line {first_line:,} is longer than {MAX_LINE_BYTES >> 20} MB", "Check that it is a table")
     yield Lines(pending, first_line, pending.count("\n"), 1.0, True, used)
-
-
-def _last_row_end(text: str, quoted: bool) -> int:
-    last = cut = text.rfind("\n") + 1
-    if quoted and '"' in text:
-        inside = text.count('"', 0, cut) % 2
-        while inside and cut > len(text) // 2:
-            earlier = text.rfind("\n", 0, cut - 1) + 1
-            inside ^= text.count('"', earlier, cut) % 2
-            cut = earlier
-        return last if inside else cut
-    return cut
 
 
 def _texts(path: Path, encoding: str | None) -> Iterator[tuple[str, float, str]]:
@@ -86,7 +79,10 @@ def _encoding_of(block: bytes) -> str:
     is_wide = block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or block.count(0) > len(block) // 4
     allowed = ["utf_16", "utf_16_le", "utf_16_be"] if is_wide else ["utf_8", "cp1252"]
     whole_lines = block if is_wide or len(block) < BLOCK_BYTES else block[: block.rfind(b"\n") + 1] or block
-    found = charset_normalizer.from_bytes(whole_lines, cp_isolation=allowed, threshold=1, preemptive_behaviour=False)
+    # However odd the text looks: a table may be all accents and symbols.
+    found = charset_normalizer.from_bytes(
+        whole_lines, cp_isolation=allowed, threshold=math.inf, preemptive_behaviour=False
+    )
     if not (best := found.best()):
         raise IecError("It is not text in UTF-8, UTF-16 or Windows-1252", "If it is a table, give its --encoding")
     # Bytes are almost never valid UTF-8 by accident, however messy the text looks.

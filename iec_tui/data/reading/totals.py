@@ -1,96 +1,108 @@
-"""Finding the rows that sum up the others: totals, means and their like."""
+"""Leaving out the rows that sum up others: totals, subtotals, means and their like."""
 
-import math
-import re
-from collections.abc import Iterator, Sequence
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 
-from iec_tui.data.reading.numbers import decimal_mark
-from iec_tui.data.reading.spellings import looks_like_number, looks_missing
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-Row = Sequence[str]
+from iec_tui.arrays import Ints
+from iec_tui.data.reading.fitting import Rows
+from iec_tui.data.reading.layout import Layout
+from iec_tui.data.reading.numbers import NumberStyle
+from iec_tui.data.reading.options import Reading
+from iec_tui.data.reading.plan import Plan
+from iec_tui.data.reading.ragged import mask_of
+from iec_tui.data.reading.sums import Entries, Heading, may_reach_beyond, moments_of, summaries
 
-_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totale|totaal)\s*:?", re.I)
-_MEAN = re.compile(r"(average|avg|mean|mittelwert|moyenne)\.?\s*:?", re.I)
-# These are also names, states and elements, so they count only beside a total or a mean.
-_STATISTIC = re.compile(
-    r"(n|count|s\.?[de]\.?m?|st(an)?d(ard)?\.? ?(dev|deviation|err|error)?|stdev|var(iance)?|%?(cv|rsd)%?"
-    r"|median|min(imum)?|max(imum)?|range)\.?\s*:?",
-    re.I,
+_TOTAL = (
+    "(grand|sub)?[- ]?tota(ls?|le|al)|sum|(zwischen|gesamt)?summe|(ins)?gesamt|(gesamt)?ergebnis|somme|suma|sous-total"
 )
-_FEWEST_SUMMED = 2
+_MEAN = "average|avg|mean|mittelwert|moyenne"
+_HEADINGS = {
+    Heading.STATISTIC: r"^(n|count|s\.?[de]\.?m?|st(an)?d(ard)?\.? ?(dev|deviation|err|error)?|stdev|var(iance)?"
+    r"|%?(cv|rsd)%?|median|min(imum)?|max(imum)?|range|(25|50|75)%)\.?\s*:?$",
+    Heading.MEAN: rf"^({_MEAN})\b|\b({_MEAN})\W*$",
+    Heading.TOTAL: rf"^\W*({_TOTAL})\b|\b({_TOTAL})\W*$|^(all|overall)$",
+}
+_CLAIM = f"{_HEADINGS[Heading.MEAN]}|{_HEADINGS[Heading.TOTAL]}"
+_LONGEST_HEADING = 80
+_LABEL_COLUMNS = 6  # In which a heading is looked for.
+_CHECKED_COLUMNS = 24
 
 
-def may_sum_up(row: Row, is_last: bool) -> bool:
-    """Whether a first or last row is worth a closer look."""
-    return (is_last and not row[0].strip()) or _is_statistic(_heading(row)[1])
+class Totals:
+    """Most blocks have no such heading, or settle it alone. For the others, the table is summed once."""
+
+    def __init__(
+        self, layout: Layout, names: Sequence[str], reading: Reading, marks: str, blocks: Callable[[], Iterable[Rows]]
+    ) -> None:
+        self._layout, self._names, self._reading, self._marks, self._blocks = layout, names, reading, marks, blocks
+        self._worded = [place for place in range(len(names)) if place not in layout.valued][:_LABEL_COLUMNS]
+        self._lock, self._lines = threading.Lock(), None
+
+    def left_out_of(self, rows: Rows) -> Rows:
+        if self._reading.keep_totals or not len(rows.cells):
+            return rows
+        headings, words = self._headings(rows)
+        if not headings.any() or not self._styles:
+            return rows
+        entries = self._entries(rows, headings, words)
+        gone = summaries(entries)
+        is_open = may_reach_beyond(entries, gone, rows.is_first, rows.is_last)
+        found = np.isin(rows.lines, self._of_whole_table() if is_open else entries.lines[gone])
+        rows.note(found, "left out {rows} of totals or statistics, which --keep-totals keeps")
+        return rows.without(found)
+
+    def _of_whole_table(self) -> Ints:
+        with self._lock:
+            if self._lines is None:
+                blocks = (rows for rows in self._blocks() if len(rows.cells))
+                entries = Entries.joined([self._entries(rows, *self._headings(rows)) for rows in blocks])
+                self._lines = entries.lines[summaries(entries)]
+            return self._lines
+
+    @cached_property
+    def _styles(self) -> dict[str, NumberStyle]:
+        """Of the columns of numbers. An unnamed first one counts the rows."""
+        layout = self._layout
+        is_index = not layout.header[0] and any(layout.header)
+        places = [at for at, kind in layout.valued.items() if kind != "time" and is_index <= at < len(self._names)]
+        seen = {self._names[at]: [*layout.column(at)] for at in places[:_CHECKED_COLUMNS]}
+        parsers = Plan({}, seen, self._reading, self._marks).choose(seen).parsers
+        return {name: parser.style for name, parser in parsers.items() if isinstance(parser.style, NumberStyle)}
+
+    def _headings(self, rows: Rows) -> tuple[Ints, np.ndarray]:
+        """Each row's `Heading`, and its words."""
+        headings, words = np.zeros(len(rows.cells), np.int8), np.full(len(rows.cells), "", object)
+        labels = [rows.cells[place] for place in dict.fromkeys([0, *self._worded])]
+        claiming = [cells for cells in labels if _says(cells, _CLAIM).any()]
+        for heading, pattern in _HEADINGS.items():
+            for cells in claiming:
+                says = _says(cells, pattern)
+                headings[says], words[says] = heading, cells.filter(says).to_pylist()
+        # A statistic that stands beside no total or mean is a name.
+        runs = np.cumsum(headings == Heading.NONE)
+        headings[~np.isin(runs, runs[(headings == Heading.TOTAL) | (headings == Heading.MEAN)])] = Heading.NONE
+        if rows.is_last and not headings[-1] and not labels[0][-1].as_py().strip():
+            headings[-1], words[-1] = Heading.BLANK, " "
+        return headings, np.where(headings == Heading.NONE, "", words)
+
+    def _entries(self, rows: Rows, headings: Ints, words: np.ndarray) -> Entries:
+        starts = np.flatnonzero((headings > 0) | np.r_[True, headings[:-1] > 0])
+        moments, steps = [], []
+        for name, style in self._styles.items():
+            cells = pc.utf8_trim_whitespace(rows.cells[name])
+            values = style.read(cells).to_numpy(zero_copy_only=False)
+            decimals = pc.replace_substring_regex(cells.take(starts), rf"^[^{style.decimal}]*.?(\d*).*", r"\1")
+            steps.append(np.fmin(10.0 ** -pc.binary_length(decimals).to_numpy(), abs(values[starts])))
+            moments.append(moments_of(values, starts))
+        return Entries(rows.lines[starts], headings[starts], words[starts], np.stack(moments, 2), np.stack(steps, 1))
 
 
-def leading_total(rows: Sequence[Row]) -> bool:
-    """Whether the first of a table's opening `rows` is the total of the others."""
-    first, *others = rows
-    return len(others) >= _FEWEST_SUMMED and _is_headed(first, others, _TOTAL) and _holds_a_total(first, others)
-
-
-def trailing_summaries(rows: Sequence[Row], is_whole: bool) -> int:
-    """How many of a table's closing `rows` sum up those above. Only if they are its whole can a sum be checked."""
-    start = len(rows)
-    while start > _FEWEST_SUMMED and _is_statistic(_heading(rows[start - 1])[1]):
-        start -= 1
-    body, block = rows[:start], rows[start:]
-    for place, row in enumerate(block):
-        above = body if len(block) > 2 else rows[: start + place]
-        is_mean = _is_headed(row, above, _MEAN) and (not is_whole or _holds_means(row, above))
-        if is_mean or (_is_headed(row, above, _TOTAL) and _holds_a_total(row, above)):
-            return len(rows) - len(above)
-    if len(rows) < 5 or rows[-1][0] or not all(row[0] for row in rows[-1000:-1]):
-        return 0
-    shares = [value / (sum(values) or math.inf) for value, values in _beside(rows[-1], rows[:-1])]
-    return int(bool(shares) and all(0.998 < share < (1.002 if is_whole else math.inf) for share in shares))
-
-
-def _is_statistic(word: str) -> bool:
-    return any(pattern.fullmatch(word) for pattern in (_TOTAL, _MEAN, _STATISTIC))
-
-
-def _heading(row: Row) -> tuple[int, str]:
-    words = ((place, cell.strip()) for place, cell in enumerate(row) if cell and not looks_like_number(cell.strip()))
-    return next(words, (0, ""))
-
-
-def _is_headed(row: Row, others: Sequence[Row], pattern: re.Pattern[str]) -> bool:
-    """By a word such as "Total" that is not simply one of that column's levels."""
-    place, word = _heading(row)
-    if not pattern.fullmatch(word) or not any(map(looks_like_number, row)):
-        return False
-    return not any(
-        known.fullmatch("".join(other[place : place + 1])) for other in others[-1000:] for known in (_TOTAL, _MEAN)
-    )
-
-
-def _holds_a_total(row: Row, others: Sequence[Row]) -> bool:
-    """Total is also a name, so some cell must be at least the sum of the others, of which these may be only some."""
-    return any(abs(value) >= 0.99 * abs(sum(values)) > 0 for value, values in _beside(row, others))
-
-
-def _holds_means(row: Row, others: Sequence[Row]) -> bool:
-    near = [
-        abs(value - sum(values) / len(values)) <= 0.1 * (max(values) - min(values))
-        for value, values in _beside(row, others)
-    ]
-    return 2 * sum(near) > len(near)
-
-
-def _beside(row: Row, others: Sequence[Row]) -> Iterator[tuple[float, list[float]]]:
-    """Each number of `row`, with the other values of its column."""
-    for cell, *cells in zip(row, *(other for other in others if len(other) == len(row))):
-        if looks_like_number(cell) and (cells := [other for other in cells if not looks_missing(other)]):
-            mark = decimal_mark([cell, *cells[-100:]]) or "."
-            yield _magnitude(cell, mark), [_magnitude(other, mark) for other in cells]
-
-
-def _magnitude(cell: str, mark: str) -> float:
-    """Roughly: enough to compare a total with its parts."""
-    try:
-        return float(re.sub(rf"[^-\d{mark}eE]", "", cell).replace(",", "."))
-    except ValueError:
-        return 0.0
+def _says(cells: pa.Array, pattern: str) -> np.ndarray:
+    says = pc.binary_length(cells).to_numpy() <= _LONGEST_HEADING
+    says[says] = mask_of(pc.match_substring_regex(pc.ascii_trim_whitespace(cells.filter(says)), f"(?i){pattern}"))
+    return says

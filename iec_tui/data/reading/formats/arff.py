@@ -30,7 +30,7 @@ class Arff(Source):
     typed, marks = False, "."
 
     def __init__(self, path: Path, reading: Reading) -> None:
-        self._lines, self.is_large = partial(blocks_of_lines, path, reading.encoding, quoted=False), is_large(path)
+        self._lines, self.is_large = partial(blocks_of_lines, path, reading.encoding), is_large(path)
         attributes, self._first_line = self._header()
         if not 0 < len(attributes) <= MAX_COLUMNS:
             raise IecError(f"It has {len(attributes):,} attributes", f"Give a table with 1 to {MAX_COLUMNS:,}")

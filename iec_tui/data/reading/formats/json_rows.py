@@ -84,7 +84,7 @@ class _Json(Source):
 
 class _JsonLines(_Json):
     def __init__(self, path: Path, reading: Reading) -> None:
-        self._lines = partial(blocks_of_lines, path, reading.encoding, quoted=False)
+        self._lines = partial(blocks_of_lines, path, reading.encoding)
         self._schema, self.is_large = None, is_large(path)
         self._find_names()
 

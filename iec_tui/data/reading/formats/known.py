@@ -12,6 +12,7 @@ from pathlib import Path
 from iec_tui.compute.watch import checkpoint
 from iec_tui.data.reading import compression
 from iec_tui.data.reading.batch import Source
+from iec_tui.data.reading.delimited import Delimited
 from iec_tui.data.reading.formats import (
     arff,
     arrays,
@@ -30,8 +31,8 @@ from iec_tui.data.reading.formats.parts import Joined, Keyed, naming
 from iec_tui.data.reading.formats.tables import Asked, chosen_table
 from iec_tui.data.reading.nested import flattened
 from iec_tui.data.reading.options import Reading
-from iec_tui.data.reading.text_sources import Delimited, Workbook
 from iec_tui.data.reading.typed_sources import spread
+from iec_tui.data.reading.workbook import Workbook
 from iec_tui.errors import IecError
 
 HEAD_BYTES = 2**16
