@@ -67,7 +67,12 @@ def limit_bytes() -> float:
 
 
 def folder_for(origin: Origin) -> Path:
-    identity = [LAYOUT_VERSION, [(given.identity, given.stamp) for given in origin.inputs], origin.reading]
+    identity = [
+        LAYOUT_VERSION,
+        [(given.identity, given.stamp) for given in origin.inputs],
+        origin.reading,
+        origin.in_use,
+    ]
     return root() / hashlib.sha256(json.dumps(Encoder().encode(identity)).encode()).hexdigest()[:24]
 
 

@@ -24,6 +24,7 @@ from iec_tui.data.reading.ingest import FILE_COLUMN, Disk, Ingested, ingest
 from iec_tui.data.reading.inputs import Input, explained, open_source
 from iec_tui.data.reading.options import Reading
 from iec_tui.data.reading.typed_sources import spread
+from iec_tui.data.selecting import columns_in_use
 from iec_tui.data.store import pieces_of
 from iec_tui.data.survey import survey
 from iec_tui.data.table import Origin, Table
@@ -40,8 +41,9 @@ def read_table(origin: Origin, on_preview: Callable[[Table], None] | None = None
     with suppress(OSError):
         cache.tidy()
     all_files = all(given.is_file for given in origin.parts)
-    if all_files and origin.cache and (cached := _from_cache(origin)):
-        return cached
+    for wanted in dict.fromkeys([None, origin.in_use] if all_files and origin.cache else []):
+        if cached := _from_cache(replace(origin, in_use=wanted)):
+            return cached
 
     few = [origin.parts[place] for place in spread(len(origin.parts), PREVIEW_FILES)]
     glances = open_sources(few, origin.reading, glance=True)
@@ -53,6 +55,8 @@ def read_table(origin: Origin, on_preview: Callable[[Table], None] | None = None
             on_preview(replace(preview, is_preview=True))
     is_open = len(few) == len(origin.parts) and not any(source.is_glance for source in glances)
     sources = glances if is_open else open_sources(origin.parts, origin.reading)
+    narrow = _narrowed(sources, origin)
+    origin, sources = (origin, narrow) if narrow != sources else (replace(origin, in_use=None), sources)
     if not (is_large or (origin.cluster and all_files) or (size and any(source.is_large for source in sources))):
         return _surveyed(origin, ingest(origin.parts, sources, origin.reading, origin.threads))
     try:
@@ -80,6 +84,16 @@ def open_sources(inputs: Sequence[Input], reading: Reading, glance: bool = False
         with explained(given.name):
             sources.append(open_source(given, reading, glance))
     return sources
+
+
+def _narrowed(sources: list[Source], origin: Origin) -> list[Source]:
+    """Without the columns that are not in use, where a format can pass over them."""
+    if origin.in_use is None or len(sources) > 1 or not sources[0].typed:
+        return sources
+    reading = origin.reading
+    named = [*dict(reading.kinds), *filter(None, (entry.rpartition("=")[0] for entry in reading.missing))]
+    used = columns_in_use([*origin.in_use, *named], dict.fromkeys(sources[0].names))
+    return sources if used is None else [sources[0].only(used)]
 
 
 def _surveyed(origin: Origin, read: Ingested, packs: Packs | None = None) -> Table:
@@ -164,4 +178,5 @@ def _repair(origin: Origin, extents: Sequence[Extent], folder: Path) -> None:
     current_watch().note("The cached copy is damaged, so the table is being read again")
     disk = Disk(restorer(folder, extents), lambda: None)
     with suppress(OSError):  # The caller finds that it is still damaged, and says so.
-        ingest(origin.parts, open_sources(origin.parts, origin.reading), origin.reading, Inline(), disk)
+        sources = _narrowed(open_sources(origin.parts, origin.reading), origin)
+        ingest(origin.parts, sources, origin.reading, Inline(), disk)

@@ -69,7 +69,6 @@ def _streams(origin: Origin, query: str, read_table: Callable[[Origin], Table]) 
     with duck.connected(None) as engine:
         [(parsed,)] = engine.execute("SELECT json_serialize_sql(?, skip_empty := true)", [query]).fetchall()
     tables = {Path(given.name).name.partition(".")[0].lower(): (given,) for given in origin.inputs if given.is_file}
-    tables["data"] = origin.inputs
     text = query.lower().replace('""', '"')
     nodes: list[dict[str, Any]] = []
     json.loads(parsed, object_hook=nodes.append)
@@ -78,7 +77,7 @@ def _streams(origin: Origin, query: str, read_table: Callable[[Origin], Table]) 
     uses_all = not is_parsed or _uses_unnamed_columns(nodes)
     return {
         name: stream_of(replace(origin, inputs=inputs), text, uses_all, read_table)
-        for name, inputs in tables.items()
+        for name, inputs in {**tables, "data": origin.inputs}.items()
         if name in used or (not is_parsed and re.search(rf"\b{re.escape(name)}\b", text))
     }
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from iec_tui.data.chunk import Chunk
 from iec_tui.data.reading.batch import Role, Source, first_batch
 from iec_tui.data.reading.inputs import explained, open_source
-from iec_tui.data.reading.options import Reading
+from iec_tui.data.reading.options import Kind, Reading
 from iec_tui.data.table import Origin, Table
 from iec_tui.data.variables import Variable
 from iec_tui.errors import IecError
@@ -52,7 +52,8 @@ def stream_of(origin: Origin, text: str, uses_all: bool, read_table: Callable[[O
         return _typed_stream(origin, sources[0], text, uses_all)
     table = read_table(replace(origin, reading=reading))
     # Ids that a float would round are kept as they are written.
-    if long := [(name, "text") for name, variable in table.variables.items() if _is_too_long(variable)]:
+    long: list[tuple[str, Kind]] = [(name, "text") for name, v in table.variables.items() if _is_too_long(v)]
+    if long:
         table = read_table(replace(origin, reading=replace(reading, kinds=(*reading.kinds, *long))))
     variables = [
         variable

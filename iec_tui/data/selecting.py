@@ -25,6 +25,25 @@ def columns_meant(typed: str, columns: Collection[str]) -> list[str]:
     return [name] if name in columns else [column for column in columns if _whole(column) == name]
 
 
+def columns_in_use(words: Iterable[str], columns: Collection[str]) -> set[str] | None:
+    """Those that `words` mean, or mention as a condition would. None if some word does neither, and may be a slip."""
+    used: set[str] = set()
+    for word in words:
+        text = word.lower().replace('""', '"')
+        try:
+            used.update(columns_meant(word, columns))
+        except IecError:
+            mentioned = [name for name in columns if _whole(name).lower() in text and _mentions(text, _whole(name))]
+            if not mentioned and not _mentions(text, "row"):
+                return None
+            used.update(mentioned)
+    return used
+
+
+def _mentions(text: str, name: str) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(name.lower())}(?!\w)", text))
+
+
 def briefly(names: Iterable[str], columns: Iterable[str]) -> list[str]:
     """`names`, with an embedding's name in place of its dimensions where they are all there."""
     names, columns = list(names), set(columns)

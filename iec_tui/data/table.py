@@ -34,6 +34,7 @@ class Origin:
     threads: Threads
     cluster: Runner | None = None
     cache: bool = True
+    in_use: tuple[str, ...] | None = None  # All the names, patterns and conditions that a command will ask about.
     answer: Input | None = None  # The result of `reading.query`, once that has been run.
 
     @property

@@ -81,8 +81,8 @@ def test_one_wild_value_crushes_nothing_and_claims_no_cluster(rng, app, wild):
     values, truth = blobs(rng, 600, count=2, noise=0, radius=3)
     values[7, 0] = wild
     user = app(values)
-    assert "1 off" in user.screen()
-    assert adjusted_rand_score(truth, user.run.panels[1].labels()) > 0.9
+    assert "1 row beyond the frame" in user.press("right").words()
+    assert adjusted_rand_score(truth, user.run.panels[0].labels()) > 0.9
     clusters = iec_tui.Exploration(iec_tui.load(values), mode="clusters", k=2)
     assert adjusted_rand_score(truth, clusters.panels[0].labels()) > 0.95
 

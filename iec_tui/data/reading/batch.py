@@ -3,7 +3,7 @@
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
 from typing import IO, TYPE_CHECKING, Literal, Self
@@ -84,8 +84,8 @@ class Source(ABC):
         return self.batches()
 
     def only(self, names: Collection[str]) -> "Source":
-        """The same rows with just these columns, or the first if it has none of them. Some formats then read less."""
-        return _Selected(self, self.among(names))
+        """The same rows with at least these columns, or any one if it has none of them. Some formats then read less."""
+        return self
 
     def stored(self) -> "Source":
         """The same rows as an export should give them back: nested columns whole, and with the source's row key."""
@@ -128,15 +128,6 @@ class Derived(Source):
     @abstractmethod
     def changed(self, batch: Batch) -> Batch:
         """One of the inner source's batches, as this one gives it."""
-
-
-class _Selected(Derived):
-    def __init__(self, inner: Source, names: tuple[str, ...]) -> None:
-        super().__init__(inner)
-        self.names, self._wanted = names, set(names)
-
-    def changed(self, batch: Batch) -> Batch:
-        return replace(batch, cells=batch.cells.select([n for n in batch.cells.schema.names if n in self._wanted]))
 
 
 def first_batch(source: Source) -> Batch | None:

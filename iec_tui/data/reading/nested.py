@@ -53,13 +53,13 @@ class _Flat(Derived):
         self.names, self._widths = (*names, *inner.matrix_names), widths
         self.embeddings = {name: stems[path] for path, some in self._names.items() if widths[path] for name in some}
         self.paths = {name: path for path, some in self._names.items() if len(path) > 1 for name in some}
-        self.roles = {
-            name: role for path, some in self._names.items() if (role := inner.roles.get(path[0])) for name in some
-        }
-        self.roles |= {name: inner.roles[name] for name in inner.matrix_names}
+        roles = {name: inner.roles.get(path[0], "") for path, some in self._names.items() for name in some}
+        self.roles = {**inner.roles, **roles}
         self.is_large |= (inner.n_rows or 0) * len(names) > SMALL_CELLS
         self._wanted: set[str] | None = None
-        self._widen()
+        if isinstance(inner, Typed):
+            for path, flat in self._names.items():
+                inner.widths[path[0]] = inner.widths.get(path[0], 0) + len(flat)
 
     def only(self, names: Collection[str]) -> Source:
         some = copy.copy(self)
@@ -68,13 +68,7 @@ class _Flat(Derived):
         needed = {path[0] for path, flat in self._names.items() if not some._wanted.isdisjoint(flat)}
         some.inner = self.inner.only(needed | some._wanted.intersection(self.matrix_names))
         some.matrix_names = some.inner.matrix_names
-        some._widen()
         return some
-
-    def _widen(self) -> None:
-        if isinstance(self.inner, Typed):
-            stored = set(self.inner.names)
-            self.inner.width = sum(len(flat) for path, flat in self._names.items() if path[0] in stored)
 
     def changed(self, batch: Batch) -> Batch:
         columns: dict[str, pa.Array] = {}

@@ -13,8 +13,10 @@ from iec_tui.data.reading.options import MAX_COLUMNS
 from iec_tui.errors import IecError
 
 SMALL_CELLS = 2**22
-BATCH_CELLS = 2**21
+BATCH_CELLS = 2**22
+BATCH_BYTES = 2**25  # Long text reaches this first.
 LEAST_BATCH_ROWS = 4096
+_EXPORT_SHRINKS = 4  # It holds several batches at once, and spells out their cells.
 
 # How many rows, and how to get their columns on any thread, as anything that Arrow can convert.
 Slice = tuple[int, Callable[[], Sequence[Any]]]
@@ -34,24 +36,27 @@ class Typed(Source):
         self.names, self.unnamed, self.notes = distinct_names(given)
         self.n_rows, self.is_large = n_rows, n_rows * len(names) > SMALL_CELLS
         self.may_nest = any(pa.types.is_nested(getattr(kind, "storage_type", kind)) for kind in kinds)
-        self.width = len(names)  # The values in a row, which nested columns add to.
-        self.original: Source | None = None  # What an export should read, if not this.
-        self._rough_rows, self._read = max(n_rows, 1), read
+        self.widths: dict[str, int] = {}  # The values in a cell of each nested column, once that is known.
+        self.row_bytes = 0.0  # If that is known.
+        self.read_stored = read  # For an export, if that wants other types.
+        self._rough_rows, self._read, self._is_stored = max(n_rows, 1), read, False
         self._numbers = {name: number for number, name in enumerate(self.names)}
 
     def only(self, names: Collection[str]) -> "Typed":
         some = copy.copy(self)
-        some.names, some.original = self.among(names), self.stored()
-        some.width = len(some.names)
+        some.names = self.among(names)
         return some
 
-    def stored(self) -> Source:
-        if self.original:
-            self.original.spools = self.spools
-        return self.original or self
+    def stored(self) -> "Typed":
+        whole = copy.copy(self)
+        whole.names, whole._read, whole._is_stored = tuple(self._numbers), self.read_stored, True
+        return whole
 
     def batches(self) -> Iterator[Callable[[], Batch]]:
-        return self._works(max(BATCH_CELLS // self.width, LEAST_BATCH_ROWS), None)
+        rows = BATCH_CELLS / sum(self.widths.get(name, 1) for name in self.names)
+        if self.row_bytes:
+            rows = min(rows, BATCH_BYTES / (self.row_bytes * len(self.names) / len(self._numbers)))
+        return self._works(max(int(rows / (_EXPORT_SHRINKS if self._is_stored else 1)), LEAST_BATCH_ROWS), None)
 
     def scattered(self, n_rows: int, places: int = 32) -> Iterator[Callable[[], Batch]]:
         return self._works(max(n_rows // places, 1), places)
@@ -93,7 +98,9 @@ def of_table(table: pa.Table) -> Typed:
         for span in spans(len(table), rows, places):
             yield span.stop - span.start, partial(columns_of, table.select(numbers)[span])
 
-    return Typed(table.column_names, len(table), read, table.schema.types)
+    source = Typed(table.column_names, len(table), read, table.schema.types)
+    source.row_bytes = table.nbytes / max(len(table), 1)
+    return source
 
 
 def of_batches(

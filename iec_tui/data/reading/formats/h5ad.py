@@ -1,8 +1,9 @@
 """AnnData files: a row for each cell, with its barcode, `obs`, the embeddings of `obsm`, and the genes."""
 
+import copy
 import os
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -100,6 +101,15 @@ class _Cells(Source):
             sums += [np.bincount(rows.indices, power, len(self._genes)) for power in (values, values**2)]
             count += rows.shape[0]
         return sums[1] / max(count, 1) - (sums[0] / max(count, 1)) ** 2
+
+    def only(self, names: Collection[str]) -> Source:
+        """A gene takes the whole matrix to read, so it is spared only if no gene is wanted."""
+        if not set(names).isdisjoint(self._genes):
+            return self
+        some = copy.copy(self)
+        some.names, some.matrix_names, some._genes = self.names[: len(self.names) - len(self._genes)], (), ()
+        some._matrix = None
+        return some
 
     def stored(self) -> Source:
         return self._obs

@@ -103,7 +103,7 @@ def _open_folder(folder: Path, reading: Reading, glance: bool) -> Source:
     if format_of(Path(paths[names[0]])) is PARQUET:
         source = open_parquet_parts(paths, keys)
     if source is None:
-        parts = {}
+        parts: dict[str, Source] = {}
         for name, path in paths.items():
             checkpoint("Listing", len(parts) / len(paths))
             with naming(name):

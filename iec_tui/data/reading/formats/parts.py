@@ -32,7 +32,10 @@ class Keyed(Derived):
         self.names = (*inner.names[:n_cells], *self._keys, *inner.matrix_names)
 
     def stored(self) -> Source:
-        return self if self.inner.stored() is self.inner else Keyed(self.inner.stored(), self._keys)
+        return Keyed(self.inner.stored(), self._keys)
+
+    def only(self, names: Collection[str]) -> Source:
+        return Keyed(self.inner.only(names), self._keys)
 
     def changed(self, batch: Batch) -> Batch:
         cells = batch.cells
