@@ -38,7 +38,7 @@ class Accumulation(Reduction[Input, Result], Protocol):
 
 
 def run_length(n_chunks: int) -> int:
-    """Chunks to a task, which on a cluster has a cost of its own. It depends on the table alone, never on who does the work."""
+    """Chunks to a task, since each task has a cost. It depends on the table alone, never on who does the work."""
     return min(1 + n_chunks // 16, 8)
 
 

@@ -12,6 +12,7 @@ import pytest
 import iec_tui
 from iec_tui import IecError
 from iec_tui.compute.cluster import Cluster
+from iec_tui.data import cache
 from tests.dask_cluster import DaskCluster
 from tests.tables import blob_frame, written
 
@@ -92,3 +93,14 @@ def test_losing_the_scheduler_is_an_error_then_and_afterwards(dask, monkeypatch)
 def test_a_bad_scheduler_address_is_named():
     with pytest.raises(IecError, match="No Dask scheduler"):
         iec_tui.load(demo="iris", scheduler="nonsense://127.0.0.1:1")
+
+
+def test_workers_read_a_folder_of_parquet_and_its_damaged_copy_is_mended(dask, rng):
+    Path("parts").mkdir()
+    for place in range(3):
+        written(blob_frame(rng, 3000), f"parts/{place}.parquet")
+    remote = iec_tui.load("parts", label="group", scheduler=dask.address)
+    expected = iec_tui.describe(iec_tui.load("parts", label="group", cache=False)).records()
+    for pack in cache.root().glob("*/*.pack"):
+        os.truncate(pack, 1000)
+    assert iec_tui.describe(remote).records() == expected
