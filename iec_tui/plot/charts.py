@@ -13,8 +13,8 @@ from rich.text import Text
 
 from iec_tui.arrays import Floats
 from iec_tui.compare.differences import Difference
-from iec_tui.compare.levels import LevelDifference
 from iec_tui.compare.distributions import BINS, Distributions, distributions_of
+from iec_tui.compare.levels import LevelDifference
 from iec_tui.compare.ranking import Rankings
 from iec_tui.data.variables import Variable
 from iec_tui.display import printable, shorten
