@@ -1,0 +1,111 @@
+import contextlib
+import sqlite3
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import iec_tui
+
+ROWS = 400
+GROUP = np.repeat(["a", "b"], ROWS // 2)
+
+
+def test_a_coin_toss_has_no_rule(rng):
+    frame = pd.DataFrame(rng.normal(size=(3000, 8))).add_prefix("x")
+    assert iec_tui.describe(frame.assign(g=rng.random(3000) < 0.8), "g").rules() == {}
+
+
+def test_a_real_but_slight_difference_has_no_rule(rng):
+    g = rng.random(20_000) < 0.5
+    description = iec_tui.describe(pd.DataFrame({"x": rng.normal(size=20_000) + 0.2 * g, "g": g}), "g")
+    assert not description.records()[0]["chance"] and description.rules() == {}
+
+
+def test_a_rule_repeats_neither_the_question_nor_the_outcome(rng):
+    from iec_tui.results.description import description_of
+
+    x = rng.normal(size=1000)
+    late = x + rng.normal(0, 0.3, 1000)
+    table = iec_tui.load(pd.DataFrame({"x": x, "late": late, "refund": late > 0.5}))
+    description = description_of(table, iec_tui.partition(table, where="late > 0.5"), outcome="refund")
+    assert description.rules()["late > 0.5"]["sql"].startswith('"x" > 0.')
+
+
+def with_some(cells, odd):
+    """Every tenth cell replaced."""
+    return [odd if row % 10 == 0 else cell for row, cell in enumerate(cells)]
+
+
+NUMBERS = [round(row * 7.3 + 0.5, 1) for row in range(ROWS)]
+HOURS = pd.date_range("2024-01-01 05:00", periods=ROWS, freq="h")
+CELLS = {
+    "padded levels": [" red"] * 150 + ["red"] * 50 + ["blue\xa0"] * 200,
+    "NaN": with_some(NUMBERS, "NaN"),
+    "words for gaps": with_some(NUMBERS, "NA"),
+    "declared codes": with_some(NUMBERS, -200),
+    "declared codes that are high": with_some(NUMBERS, 9999),
+    "gaps as the difference": ["NA", "", "-200", "NaN"] * 50 + NUMBERS[:200],
+    "a level that is missing": ["NA", ""] * 100 + ["red", "blue", "green", "pink"] * 50,
+    "decimal commas": [str(number).replace(".", ",") for number in NUMBERS],
+    "money": [f"${number:,}" for number in NUMBERS],
+    "leading zeros": [f"{row // 100:05}" for row in range(ROWS)],
+    "yes and no": ["Yes"] * 200 + ["No"] * 200,
+    "times": [time.isoformat() for time in HOURS],
+    "zoned times": [time.isoformat() for time in HOURS.tz_localize("Asia/Tokyo")],
+    "dates": list(pd.date_range("2024-01-01", periods=ROWS).strftime("%Y-%m-%d")),
+}
+
+
+def check_on_the_file(path, **reading):
+    table = iec_tui.load(path, label="g", **reading)
+    rules = iec_tui.describe(table).rules()
+    assert set(rules) == {"a", "b"}
+    with duckdb.connect() as engine:
+        engine.execute("SET TimeZone = 'America/Los_Angeles'")
+        for name, rule in rules.items():
+            counting = f"SELECT count(*), count(*) FILTER (g = '{name}') FROM '{path}' WHERE {rule['sql']}"
+            [(matched, hits)] = engine.sql(counting).fetchall()
+            assert (hits / matched, hits / 200) == (rule["precision"], rule["recall"]), rule["sql"]
+            assert rule["precision"] == 1 and rule["recall"] >= 0.89
+            assert (iec_tui.partition(table, where=rule["sql"]).codes(table.sample) == 0).sum() == matched
+
+
+@pytest.mark.parametrize("case", CELLS)
+def test_a_rule_selects_the_counted_rows_from_the_csv_itself(case):
+    pd.DataFrame({"g": GROUP, "My value": CELLS[case]}).to_csv("t.csv", index=False)
+    check_on_the_file("t.csv", missing=["-200", "9999"])
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        pa.array(with_some(NUMBERS, np.nan), from_pandas=False),
+        pa.array(HOURS.tz_localize("Asia/Tokyo")),
+        pa.array(GROUP == "a"),
+        pa.array(np.r_[np.geomspace(1e-5, 0.0123, 200) / 3, np.full(200, 0.1)], pa.float32()),
+        pa.array([{"x y": number} for number in NUMBERS]),
+    ],
+    ids=lambda cells: str(cells.type),
+)
+def test_a_rule_selects_the_counted_rows_from_the_parquet_itself(cells):
+    pq.write_table(pa.table({"g": GROUP, "v": cells}), "t.parquet")
+    check_on_the_file("t.parquet")
+
+
+def test_a_column_that_sql_would_read_otherwise_is_in_no_rule():
+    dates = pd.date_range("2024-01-01", periods=ROWS).strftime("%d.%m.%Y")
+    pd.DataFrame({"g": GROUP, "day": dates}).to_csv("t.csv", index=False)
+    assert iec_tui.describe("t.csv", "g").rules() == {}
+
+
+@pytest.mark.parametrize("name", ["index", "values", "user", "Mixed", 'a "b"'])
+def test_sqlite_reads_any_name(name):
+    frame = pd.DataFrame({"g": GROUP, name: NUMBERS})
+    rule = iec_tui.describe(frame, "g").rules()["a"]["sql"]
+    with contextlib.closing(sqlite3.connect(":memory:")) as database:
+        frame.to_sql("t", database, index=False)
+        assert database.execute(f"SELECT g, count(*) FROM t WHERE {rule} GROUP BY g").fetchall() == [("a", 200)]
