@@ -16,6 +16,7 @@ SMALL_CELLS = 2**22
 BATCH_CELLS = 2**22
 BATCH_BYTES = 2**25  # Long text reaches this first.
 LEAST_BATCH_ROWS = 4096
+_ROWS_MEASURED = 256
 _EXPORT_SHRINKS = 4  # It holds several batches at once, and spells out their cells.
 
 # How many rows, and how to get their columns on any thread, as anything that Arrow can convert.
@@ -37,7 +38,6 @@ class Typed(Source):
         self.n_rows, self.is_large = n_rows, n_rows * len(names) > SMALL_CELLS
         self.may_nest = any(pa.types.is_nested(getattr(kind, "storage_type", kind)) for kind in kinds)
         self.widths: dict[str, int] = {}  # The values in a cell of each nested column, once that is known.
-        self.row_bytes = 0.0  # If that is known.
         self.read_stored = read  # For an export, if that wants other types.
         self._rough_rows, self._read, self._is_stored = max(n_rows, 1), read, False
         self._numbers = {name: number for number, name in enumerate(self.names)}
@@ -54,8 +54,10 @@ class Typed(Source):
 
     def batches(self) -> Iterator[Callable[[], Batch]]:
         rows = BATCH_CELLS / sum(self.widths.get(name, 1) for name in self.names)
-        if self.row_bytes:
-            rows = min(rows, BATCH_BYTES / (self.row_bytes * len(self.names) / len(self._numbers)))
+        if self._rough_rows > LEAST_BATCH_ROWS and (work := next(self.scattered(_ROWS_MEASURED, places=1), None)):
+            first = work().cells
+            spelled = sum(column.nbytes for column in first.columns if not pa.types.is_dictionary(column.type))
+            rows = min(rows, BATCH_BYTES * len(first) / max(spelled, 1))
         return self._works(max(int(rows / (_EXPORT_SHRINKS if self._is_stored else 1)), LEAST_BATCH_ROWS), None)
 
     def scattered(self, n_rows: int, places: int = 32) -> Iterator[Callable[[], Batch]]:
@@ -98,9 +100,7 @@ def of_table(table: pa.Table) -> Typed:
         for span in spans(len(table), rows, places):
             yield span.stop - span.start, partial(columns_of, table.select(numbers)[span])
 
-    source = Typed(table.column_names, len(table), read, table.schema.types)
-    source.row_bytes = table.nbytes / max(len(table), 1)
-    return source
+    return Typed(table.column_names, len(table), read, table.schema.types)
 
 
 def of_batches(

@@ -43,7 +43,6 @@ def open_parquet(path: Path, _: Reading) -> Typed:
 
     source = Typed(names, metadata.num_rows, partial(read, coded), schema.types)
     source.read_stored = partial(read, [])
-    source.row_bytes = sum(group.total_byte_size for group in groups) / max(metadata.num_rows, 1)
     keys = [*pandas_index(schema), *counted[:1]]
     source.roles = {name: "key" for name, given in zip(source.names, names) if given in keys}
     source.is_portable = True

@@ -29,7 +29,7 @@ class _Part:
 def open_parquet_parts(paths: Mapping[str, str], keys: Mapping[str, pa.Array]) -> Typed | None:
     """None if they need more care than is taken here."""
     layouts: list[pa.Schema] = []
-    parts, last, layout, n_bytes = [], None, 0, 0
+    parts, last, layout = [], None, 0
     for number, (name, path) in enumerate(paths.items()):
         checkpoint("Listing", number / len(paths))
         with naming(name):
@@ -41,9 +41,8 @@ def open_parquet_parts(paths: Mapping[str, str], keys: Mapping[str, pa.Array]) -
                 return None
             layouts += [] if schema in layouts else [schema]
             layout = layouts.index(schema)
-        groups = [*map(metadata.row_group, range(metadata.num_row_groups))]
-        n_bytes += sum(group.total_byte_size for group in groups)
-        parts.append(_Part(number, name, path, layout, [0, *accumulate(group.num_rows for group in groups)]))
+        sizes = (metadata.row_group(group).num_rows for group in range(metadata.num_row_groups))
+        parts.append(_Part(number, name, path, layout, [0, *accumulate(sizes)]))
     parts = [part for part in parts if part.starts[-1]] or parts[:1]
     used = [layouts[layout] for layout in dict.fromkeys(part.layout for part in parts)]
     kinds = unified(used)
@@ -62,7 +61,7 @@ def open_parquet_parts(paths: Mapping[str, str], keys: Mapping[str, pa.Array]) -
     if len(used) > 1:
         source.notes += tuple(lacking({part.name: layouts[part.layout].names for part in parts}))
     source.roles = {name: "key" for name, given in zip(source.names, names) if given in pandas_index(used[0])}
-    source.is_portable, source.row_bytes = True, n_bytes / (source.n_rows or 1)
+    source.is_portable = True
     return source
 
 
