@@ -15,7 +15,7 @@ from iec_tui.partitions.partitioning import Partitioning
 
 ROWS_FOR_AN_ODD_ONE = 250  # The list is for reading.
 _SHORT_LIST = 10  # What a small table may have all the same, up to one row in twenty.
-_FALSE_SHARE = 0.003  # Of the odd rows, those that may be there by chance.
+_FALSE_SHARE = 0.005  # Of the odd rows, those that may be there by chance.
 _EDGES = np.geomspace(1, 1e6, 2**13)  # Of the bins that scores are counted in.
 _FAR_RANKS = (2000, 20_000)  # In a table so large that these rows are in the tail, they show how it really falls.
 _FAR_SHARE = 0.01

@@ -26,6 +26,7 @@ class Scaled:
     feature: Feature
     centre: float
     spread: float
+    is_pulled_in: bool  # Whether its long tails are then shortened by an asinh.
     low: float  # The least and greatest of its values.
     high: float
     whole: bool
@@ -41,11 +42,14 @@ class Scaled:
 
     def of(self, chunk: Chunk) -> Floats:
         with np.errstate(over="ignore"):
-            return np.clip((self.transformed(chunk) - self.centre) / self.spread, -_FARTHEST, _FARTHEST)
+            values = np.clip((self.transformed(chunk) - self.centre) / self.spread, -_FARTHEST, _FARTHEST)
+        return np.arcsinh(values) if self.is_pulled_in else values
 
     def shown(self, coordinate: float, doubt: float) -> str:
         """In the file's units, with no more digits than the `doubt` leaves meaningful."""
-        ends = self.feature.original(self.centre + self.spread * (coordinate + doubt * np.array([-0.5, 0.5])))
+        ends = coordinate + doubt * np.array([-0.5, 0.5])
+        with np.errstate(over="ignore"):
+            ends = self.feature.original(self.centre + self.spread * (np.sinh(ends) if self.is_pulled_in else ends))
         low, high = np.clip(ends, self.low, self.high).tolist()
         value = 0.0 if low <= 0 <= high else display.roundest(low, high)
         return _written(round(value) if self.whole else value)

@@ -1,6 +1,7 @@
 """Sorting a table's numbers into blocks, and fitting each one to the sample."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from iec_tui.data.features import value_of
 from iec_tui.data.table import Table
 from iec_tui.data.variables import SPARSE, Variable
 from iec_tui.partitions.odd.blocks import Block, Scaled, Shifts, points_of, scores_of
-from iec_tui.partitions.odd.mixtures import fitted
+from iec_tui.partitions.odd.mixtures import Mixture, best_mixture, independent
 from iec_tui.partitions.odd.tails import surprises
 from iec_tui.partitions.rules import Levels
 
@@ -24,6 +25,7 @@ _RELATED = 0.2  # A correlation, and it must be beyond chance too.
 _BEYOND_CHANCE = 4.5  # Standard errors.
 _NARROWEST = 0.003  # Of a column's spread: no relation is trusted to be more exact.
 _RESTING_SHARE = 0.4  # A column with so many rows at one value is judged by how far the others lie from it.
+_LONG_TAILS = 3.0  # The 97th percentile of the distance from the middle, over the 68th. A normal's is 2.2.
 _LEVEL_ROWS = 8
 _MOST_CATEGORIES = 30
 _WORTH_SHIFTING = 0.15  # Of a column's variance.
@@ -42,37 +44,41 @@ def blocks_of(table: Table) -> tuple[Block, ...]:
     categories = [_common_levels(v, rows) for v in usable if v.is_discrete and v.form != "time"][:_MOST_CATEGORIES]
     explaining = [_most_explaining(column, categories, rows) for column in points.T]
     widest = int(np.clip(len(rows) // _ROWS_FOR_A_COLUMN, 2, _WIDEST_BLOCK))
-    related = _related(points, widest)
-    # What is related to nothing shares a plain block, since a block for each would be slow.
-    alone = [places[0] for places in related if len(places) == 1 and not explaining[places[0]][0]]
-    alone = [place for place in alone if not _has_clusters(points[:, place])]
-    plans = [(places, True) for places in related if places[0] not in alone]
-    plans += [(alone[start : start + widest], False) for start in range(0, len(alone), widest)]
-    blocks = []
-    for places, is_related in plans:
+    blocks, alone = [], dict[bool, list[Scaled]]()
+    for places in _related(points, widest):
         category = max((explaining[place] for place in places), key=lambda pair: pair[0])[1]
-        blocks.append(_block(tuple(columns[place] for place in places), category, is_related, rows, table.sample))
+        if len(places) > 1 or category or _has_clusters(points[:, places[0]]):
+            blocks.append(_related_block(tuple(columns[place] for place in places), category, rows, table.sample))
+        else:
+            alone.setdefault(_rests(points[:, places[0]]), []).append(columns[places[0]])
+    # Columns that are related to nothing share blocks, since one each would be slow.
+    for rests, some in alone.items():
+        for start in range(0, len(some), widest):
+            blocks.append(_plain_block(tuple(some[start : start + widest]), rests, rows, table.sample))
     return tuple(blocks)
 
 
 def _scaled(variable: Variable, rows: Chunk) -> Scaled | None:
     facts = variable.facts
-    values = Scaled(value_of(variable), 0.0, 1.0, facts.low, facts.high, facts.whole).transformed(rows)
+    column = Scaled(value_of(variable), 0.0, 1.0, False, facts.low, facts.high, facts.whole)
+    values = column.transformed(rows)
     values = values[np.isfinite(values)] / 4  # So that no difference overflows.
-    if len(values) < _FEWEST_VALUES:
+    if len(values) < _FEWEST_VALUES or not np.ptp(values):
         return None
     centre = np.median(values)
-    offsets = abs(values - centre)
-    if not offsets.any():
-        return None
-    spread = np.quantile(offsets[offsets > 0], 0.68)
-    return Scaled(value_of(variable), float(4 * centre), float(4 * spread), facts.low, facts.high, facts.whole)
+    spread, far = np.quantile(abs(values[values != centre] - centre), [0.68, 0.97])
+    return replace(column, centre=float(4 * centre), spread=float(4 * spread), is_pulled_in=bool(far > _LONG_TAILS * spread))
+
+
+def _rests(values: Floats) -> bool:
+    """Whether a column mostly rests at one value, so that only its other values say how far it goes."""
+    return bool(np.count_nonzero(values == 0) > _RESTING_SHARE * np.count_nonzero(~np.isnan(values)))
 
 
 def _floor(values: Floats) -> float:
     """The narrowest spread that a column can have: one step of a count or a rounding is never odd."""
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    if len(distinct) < 2 or counts.max() > _RESTING_SHARE * counts.sum():
+    if len(distinct) < 2 or _rests(values):
         return 0.5
     steps = np.diff(distinct)[np.minimum(counts[1:], counts[:-1]) > 1]
     return max(float(np.median(steps)) / 3 if len(steps) > 1 else 0.0, _NARROWEST)
@@ -127,20 +133,33 @@ def _most_explaining(values: Floats, categories: Sequence[Levels], rows: Chunk) 
     return best
 
 
-def _block(columns: tuple[Scaled, ...], category: Levels | None, is_related: bool, rows: Chunk, sample: Chunk) -> Block:
+def _related_block(columns: tuple[Scaled, ...], category: Levels | None, rows: Chunk, sample: Chunk) -> Block:
     points, rng = points_of(columns, None, rows), np.random.default_rng(0)
     floors = np.array([_floor(column) for column in points.T])
-    shifts, (mixture, cost) = None, fitted(points, floors, rng) if is_related else fitted(points, floors, rng, ())
+    shifts, (mixture, cost) = None, best_mixture(points, floors, rng)
     if category is not None:
-        groups = category.groups(rows)
-        medians = [
-            np.ma.median(np.ma.masked_invalid(points[groups == group]), axis=0) for group in range(category.n_groups)
-        ]
+        groups, known = category.groups(rows), np.ma.masked_invalid(points)
+        medians = [np.ma.median(known[groups == group], axis=0) for group in range(category.n_groups)]
         offered = Shifts(category, np.ma.array(medians).filled(0.0))
         shifted = (points - offered.of(rows))[groups >= 0]
-        shifted_mixture, shifted_cost = fitted(shifted, floors, rng)
+        shifted_mixture, shifted_cost = best_mixture(shifted, floors, rng)
         if shifted_cost / len(shifted) < cost / len(points):
             shifts, mixture = offered, shifted_mixture
+    return Block(columns, shifts, mixture, _tails(columns, shifts, mixture, sample))
+
+
+def _plain_block(columns: tuple[Scaled, ...], rests: bool, rows: Chunk, sample: Chunk) -> Block:
+    points = points_of(columns, None, rows)
+    mixture = independent(points, np.array([_floor(column) for column in points.T]))
+    tails = _tails(columns, None, mixture, sample)
+    if rests:
+        tails[-1] = 0  # The distance would only count how many of them are away from rest.
+    return Block(columns, None, mixture, tails)
+
+
+def _tails(columns: tuple[Scaled, ...], shifts: Shifts | None, mixture: Mixture, sample: Chunk) -> Floats:
     *deviations, distances = scores_of(mixture, points_of(columns, shifts, sample))
-    tails = [*map(surprises, deviations), surprises(distances, usual=len(columns) ** 0.5 - 1)]
-    return Block(columns, shifts, mixture, np.array(tails))
+    tails = []
+    for values, scores in zip(points_of(columns, None, sample).T, deviations):
+        tails.append(surprises(scores[values != 0] if _rests(values) else scores))
+    return np.array([*tails, surprises(distances, usual=len(columns) ** 0.5 - 1)])

@@ -58,16 +58,21 @@ class Mixture:
         return placed
 
 
-def fitted(
-    points: Floats, floors: Floats, rng: np.random.Generator, sizes: tuple[int, ...] = _SIZES
-) -> tuple[Mixture, float]:
-    """The best mixture of one component or of any of `sizes`, and its BIC. No spread is narrower than `floors`."""
+def independent(points: Floats, floors: Floats) -> Mixture:
+    """One normal with no correlations. No spread is narrower than `floors`."""
+    clipped = np.clip(points, *np.nanquantile(points, [0.02, 0.98], axis=0))
+    variances = np.nanvar(clipped, axis=0) + floors**2
+    return Mixture(np.ones(1), np.nanmean(clipped, axis=0)[None], np.diag(1 / variances)[None])
+
+
+def best_mixture(points: Floats, floors: Floats, rng: np.random.Generator) -> tuple[Mixture, float]:
+    """The mixture with the least BIC of those tried, and that. No spread is narrower than `floors`."""
     fit = _Fit(points, floors)
     start = np.clip(np.nan_to_num(points), *np.nanquantile(points, [0.01, 0.99], axis=0))
     single = fit.refined(fit.estimated(start, np.zeros(len(points), int), np.ones(len(points), bool)))
     placed = single.place(points)
     mixtures, kept = [single], placed.squares < fit.cutoff
-    for size in sizes:
+    for size in _SIZES:
         if size * max(2 * _FEWEST_ROWS, 3 * points.shape[1]) <= kept.sum():
             cells = _cells(np.clip(placed.filled, start.min(axis=0), start.max(axis=0)), size, rng)
             mixtures.append(fit.refined(fit.estimated(placed.filled, cells, kept)))
