@@ -133,7 +133,7 @@ class Exploration:
     def simplify(self) -> None:
         """Rewrite the focused view with the fewest variables that keep its picture."""
         with serial_blas():
-            projection = pointing.simpler(self.bench, self.snapshot.focused.view)
+            projection = pointing.simpler(self.bench, self.snapshot.focused.view, generations.rng_for(self.state))
         if self.state.mode == "clusters":
             self.share_view(projection)
         else:

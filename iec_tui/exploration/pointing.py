@@ -70,9 +70,9 @@ def looking_inside(bench: Workbench, partition: Partition, rng: np.random.Genera
     return [Child(child.genes, f"inside: {child.origin}") for child in inside.start([], rng)]
 
 
-def simpler(bench: Workbench, projection: View) -> Projection:
+def simpler(bench: Workbench, projection: View, rng: np.random.Generator) -> View:
     if not isinstance(projection, Projection):
-        raise IecError("A map has no formula to simplify", "Choose a plane")
+        return bench.maps.simplified(projection, rng)
     axes, spreads = projection.carried_to(bench.space), bench.space.spreads
     if axes is None:
         raise IecError("This view's variables are turned off", "Turn them on, or breed")

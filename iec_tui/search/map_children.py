@@ -19,6 +19,7 @@ _ROWS_PER_COMPONENT = 8  # With fewer, it would learn the noise.
 _PATCHES, _ROWS_PER_PATCH = 30, 25
 _NEIGHBOUR_ROWS = 2000
 _MUTATED_SHARE = 0.3  # Of the genes. One gene alone, as in the paper, would not show among hundreds.
+_SIMPLE_SHARE = 0.7
 _WEAKEST_SHARE = 0.1  # Of the most that the groups explain of any feature. Those below it are dropped.
 
 
@@ -93,6 +94,16 @@ def telling_variables(parent: Parent, rng: np.random.Generator) -> Distance:
         is_kept, shares = parent.starts.usable, shares + 0.01
     amplitudes = is_kept * (shares / (1.1 - shares)) ** rng.choice([0.25, 0.5]) * parent.starts.standardised
     return metrics.weighted(parent.points, amplitudes, whitening=rng.choice([0, 0.4]), is_angular=parent.is_angular)
+
+
+def simplified(parent: Parent, rng: np.random.Generator) -> Distance:
+    """Just the few of its features that hold most of what the groups explain."""
+    shares = metrics.explained_shares(parent.points, parent.labels if parent.n_groups > 1 else parent.patches)
+    shares = (shares + 1e-9) * parent.mixing.any(axis=0)
+    order = np.argsort(-shares, kind="stable")
+    count = max(int(np.searchsorted(np.cumsum(shares[order]), _SIMPLE_SHARE * shares.sum())) + 1, 2)
+    mixing = parent.mixing * np.isin(np.arange(len(shares)), order[:count])
+    return metrics.reshaped(parent.points, mixing, metrics.COMPONENTS, 0, parent.is_angular)
 
 
 def rescaled(parent: Parent, rng: np.random.Generator) -> Distance:

@@ -16,7 +16,7 @@ from iec_tui.maps.distance import Distance, References
 from iec_tui.maps.making import REFERENCE_ROWS, map_of, references_of, telling_rows
 from iec_tui.maps.map import Map
 from iec_tui.partitions.judging import GroupFinder
-from iec_tui.search.map_children import OPERATORS, Parent, crossed, telling_variables
+from iec_tui.search.map_children import OPERATORS, Parent, crossed, simplified, telling_variables
 from iec_tui.search.map_starts import Start, Starts
 from iec_tui.view import View
 
@@ -86,6 +86,10 @@ class MapSearch:
             parent = parents[maps[0] if turn % 3 < 2 else draw_by_rank(of_maps, 1, rng)[0]]
             plans.append(_Plan(origin.format(parent.key), partial(operator, parent), parent.picture))
         return self._made(plans, rng)
+
+    def simplified(self, view: Map, rng: np.random.Generator) -> View:
+        parent = self._parent(view, 0)
+        return self._made([_Plan("", partial(simplified, parent), parent.picture)], rng)[0].view
 
     def _parent(self, view: View, key: int) -> Parent:
         rows, references = self._rows

@@ -1,3 +1,4 @@
+import json
 import shutil
 from pathlib import Path
 
@@ -51,3 +52,19 @@ def test_format_1_still_opens_whole():
     iec_tui.apply(FORMAT_1 / "model.json", shutil.copy(FORMAT_1 / "table.csv", "."), "applied.csv")
     for name in ("exported.csv", "applied.csv"):
         pd.testing.assert_frame_equal(pd.read_csv(name), pd.read_csv(FORMAT_1 / "rows.csv"), atol=1e-5)
+
+
+def test_a_save_holds_its_reference_rows_once_and_reopens_without_fitting(rng, monkeypatch):
+    table = iec_tui.load(blob_frame(rng, 400))
+    run = iec_tui.Exploration(table, views="maps")
+    for _ in range(2):
+        run.rate(0, 10)
+        run.breed()
+        before, path = run.panels, iec_tui.save(run, "maps.json", overwrite=True)
+        with monkeypatch.context() as patched:
+            patched.delattr("iec_tui.maps.making.laid_out")
+            run = iec_tui.reopen(path, table)
+            for old, new in zip(before, run.panels):
+                assert (old.coordinates() == new.coordinates()).all() and (old.labels() == new.labels()).all()
+    assert sum("rows" in value for value in json.loads(path.read_text())["shared"]) == 1
+    assert path.stat().st_mode & 0o777 == 0o600

@@ -1,4 +1,4 @@
-"""Clusters, clumps and gates."""
+"""Clusters, the groups of a view, and gates."""
 
 import numpy as np
 import pytest
@@ -8,17 +8,18 @@ from sklearn.datasets import make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score
 
 import iec_tui
+from iec_tui import IecError
 from iec_tui.data.space import space_of
+from iec_tui.exploration.workbench import Workbench
 from iec_tui.partitions.gates import Gate
 from iec_tui.partitions.kmeans import kmeans
-from iec_tui.partitions.making import by_clumps
 from iec_tui.projection import plane_of
 from tests.tables import blobs
 
 
-def clumps_of(values):
+def groups_of(values):
     table = iec_tui.load(values)
-    return by_clumps(table, plane_of(space_of(table), 0, 1)).codes(table.pieces[0]())
+    return Workbench(table, 0, False).groups_of(plane_of(space_of(table), 0, 1)).codes(table.pieces[0]())
 
 
 @pytest.mark.parametrize("k", [2, 5, 12])
@@ -56,16 +57,28 @@ def test_a_cluster_keeps_its_number_across_panels_and_generations(rng):
     ],
     ids=["moons", "rings", "blobs"],
 )
-def test_clumps_are_the_shapes_that_the_eye_sees(shape, rows):
+def test_groups_are_the_shapes_that_the_eye_sees(shape, rows):
     values, truth = shape(rows)
-    assert adjusted_rand_score(truth, clumps_of(values)) > 0.95
+    assert adjusted_rand_score(truth, groups_of(values)) > 0.95
 
 
 @pytest.mark.parametrize("rows", [30, 300, 20_000])
-def test_one_heap_is_one_clump_whatever_its_shape_or_gaps(rng, rows):
+def test_one_heap_is_one_cloud_whatever_its_shape_or_gaps(rng, rows):
     gappy = np.where(rng.random((rows, 2)) < 0.3, np.nan, rng.normal(size=(rows, 2)))
     for values in (rng.normal(size=(rows, 2)), rng.random((rows, 2)), rng.lognormal(size=(rows, 2)), gappy):
-        assert clumps_of(values).max() == 0
+        assert groups_of(values).max() == 0
+
+
+def test_the_steps_of_a_discrete_column_are_no_groups(rng):
+    assert groups_of(np.c_[rng.integers(3, size=2000), rng.normal(size=2000)]).max() == 0
+
+
+@pytest.mark.parametrize("corners", [[(0, 0), (np.nan, 1)], [(0, 0), (1, np.inf)], [(0, 0), (1,)], [], "box"])
+def test_a_gate_needs_finite_corners(rng, corners):
+    run = iec_tui.Exploration(iec_tui.load(rng.normal(size=(50, 2))), paper=True)
+    with pytest.raises(IecError, match="finite numbers"):
+        run.gate(run.panels[0].view, corners)
+    assert not run.state.setup.kept
 
 
 def test_a_gate_holds_the_rows_inside_its_polygon(rng):

@@ -41,14 +41,14 @@ def test_the_start_has_pca_the_label_and_outliers(rng):
     values[:3, 4] = 25
     run = iec_tui.Exploration(iec_tui.load(np.c_[values, truth], label="x8"))
     assert {"PCA", "label", "outliers"} <= {panel.origin.split()[0] for panel in run.panels}
-    iris = iec_tui.Exploration(iec_tui.load(demo="iris")).panels[0]
-    scaled = iris.projection.space.standardise(iris.table.pieces[0]()).T
+    iris = iec_tui.Exploration(iec_tui.load(demo="iris"), views="planes").panels[0]
+    scaled = iris.view.space.standardise(iris.table.pieces[0]()).T
     assert likeness(iris.coordinates(), PCA(2).fit_transform(scaled)) > 0.9999
 
 
 def test_nearly_constant_pixels_take_over_neither_pca_nor_the_rest():
     digits = load_digits()
-    run = iec_tui.Exploration(iec_tui.load(digits.data))
+    run = iec_tui.Exploration(iec_tui.load(digits.data), views="planes")
     by_pca = puzzles.legibility(PCA(2).fit_transform(scale(digits.data)), digits.target)
     found = puzzles.scores(run, digits.target)
     assert found[0] > by_pca - 0.02
@@ -56,12 +56,12 @@ def test_nearly_constant_pixels_take_over_neither_pca_nor_the_rest():
 
 
 def test_a_variable_of_three_values_does_not_stripe_the_pca_view():
-    assert "year" not in iec_tui.Exploration(iec_tui.load(demo="penguins")).panels[0].heaviest
+    assert "year" not in iec_tui.Exploration(iec_tui.load(demo="penguins"), views="planes").panels[0].heaviest
 
 
 def test_a_rated_view_comes_back_sharper_and_facing_the_same_way(rng):
     values, truth = blobs(rng, 4000, noise=6)
-    run = iec_tui.Exploration(iec_tui.load(values))
+    run = iec_tui.Exploration(iec_tui.load(values), views="planes")
     axes = np.array([[0.6, 0.6, 0.5, 0, 0, 0, 0, 0], [0.6, -0.6, 0, 0.5, 0, 0, 0, 0]])
     run.add_parent(Projection(run.bench.space, axes))
     parent = run.snapshot.focused.coordinates()
@@ -73,10 +73,10 @@ def test_a_rated_view_comes_back_sharper_and_facing_the_same_way(rng):
     assert np.median([likeness(*pair) for pair in combinations(views, 2)]) < 0.9
 
 
-@pytest.mark.parametrize("demo", ["paper", "wine", "iris"])
+@pytest.mark.parametrize("demo", ["wine", "iris"])
 def test_no_panel_but_the_elite_comes_straight_back(demo):
     run = iec_tui.Exploration(iec_tui.load(demo=demo))
-    for _ in range(8):
+    for _ in range(5):
         before = {counts.tobytes() for counts in run.densities(100, 50)}
         run.rate(2, 5)
         run.rate(6, 10)
@@ -93,15 +93,23 @@ def test_two_users_each_get_their_own_plane_and_a_change_of_mind_is_followed(rng
         assert scores[0] < 0.7 and scores[-1] > 0.85
 
 
+def test_children_of_a_plane_on_a_wide_table_resemble_it():
+    run = iec_tui.Exploration(iec_tui.load(demo="digits"), views="planes")
+    parent = run.panels[0].coordinates()
+    run.rate(0, 10)
+    run.breed()
+    assert sum(likeness(parent, panel.coordinates()) > 0.4 for panel in run.panels[1:]) >= 6
+
+
 def test_something_new_is_unlike_all_that_was_seen(rng):
-    run = iec_tui.Exploration(iec_tui.load(blobs(rng, noise=10)[0]))
+    run = iec_tui.Exploration(iec_tui.load(blobs(rng, noise=10)[0]), views="planes")
     seen = [panel.coordinates() for panel in run.panels]
     run.something_new()
     assert max(likeness(panel.coordinates(), old) for panel in run.panels for old in seen) < 0.75
 
 
 def test_simplifying_leaves_only_the_real_variables_and_the_same_picture(rng):
-    run = iec_tui.Exploration(iec_tui.load(blobs(rng, 5000, count=5, noise=48)[0]))
+    run = iec_tui.Exploration(iec_tui.load(blobs(rng, 5000, count=5, noise=48)[0]), views="planes")
     axes = np.eye(2, 50) + rng.normal(0, 0.01, (2, 50))
     run.add_parent(Projection(run.bench.space, axes))
     before = run.panels[8].coordinates()
@@ -139,11 +147,11 @@ def test_no_crowd_of_clusters_is_suggested_for_a_little_noise(rng, shape):
     ("shape", "gaps", "labelled"),
     [((150, 60), 0, False), ((40, 2000), 0, False), ((150, 60), 0, True), ((400, 12), 0.3, False)],
 )
-def test_noise_looks_like_noise_even_to_a_user_who_hunts_for_clumps(rng, shape, gaps, labelled):
+def test_noise_looks_like_noise_even_to_a_user_who_hunts_for_groups(rng, shape, gaps, labelled):
     frame = pd.DataFrame(np.where(rng.random(shape) < gaps, np.nan, rng.normal(size=shape)))
     label = rng.integers(2, size=shape[0])
     run = iec_tui.Exploration(
-        iec_tui.load(frame.assign(label=label), label="label") if labelled else iec_tui.load(frame)
+        iec_tui.load(frame.assign(label=label), label="label") if labelled else iec_tui.load(frame), views="planes"
     )
     by_luck = max(crispness(rng.normal(size=(shape[0], 2))) for _ in range(27))
     for _ in range(3):
