@@ -36,7 +36,6 @@ class References:
 class Distance:
     """Euclidean between the rows' components, `mixing @ coordinates`, or between just their directions."""
 
-
     mixing: Halves  # (n_components, n_features)
     is_angular: bool = False
 

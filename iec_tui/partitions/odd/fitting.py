@@ -67,7 +67,9 @@ def _scaled(variable: Variable, rows: Chunk) -> Scaled | None:
         return None
     centre = np.median(values)
     spread, far = np.quantile(abs(values[values != centre] - centre), [0.68, 0.97])
-    return replace(column, centre=float(4 * centre), spread=float(4 * spread), is_pulled_in=bool(far > _LONG_TAILS * spread))
+    return replace(
+        column, centre=float(4 * centre), spread=float(4 * spread), is_pulled_in=bool(far > _LONG_TAILS * spread)
+    )
 
 
 def _rests(values: Floats) -> bool:
