@@ -9,14 +9,14 @@ from iec_tui.compute.threads import serial_blas
 from iec_tui.data.chunk import Chunk
 from iec_tui.data.table import Table
 from iec_tui.partitions.odd.fitting import blocks_of
-from iec_tui.partitions.odd.tails import KNOTS, log_expected, surprises
+from iec_tui.partitions.odd.tails import KNOTS, log_expected, tail_of
 from iec_tui.partitions.oddness import ODD, USUAL, Oddness, together
 from iec_tui.partitions.partitioning import Partitioning
 
 ROWS_FOR_AN_ODD_ONE = 250  # The list is for reading.
 _SHORT_LIST = 10  # What a small table may have all the same, up to one row in twenty.
 _FALSE_SHARE = 0.005  # Of the odd rows, those that may be there by chance.
-_EDGES = np.geomspace(1, 1e6, 2**13)  # Of the bins that scores are counted in.
+_EDGES = np.geomspace(4, 1e9, 2**14)  # Of the bins that scores are counted in.
 _FAR_RANKS = (2000, 20_000)  # In a table so large that these rows are in the tail, they show how it really falls.
 _FAR_SHARE = 0.01
 
@@ -27,7 +27,7 @@ def by_oddness(table: Table) -> Partitioning:
         blocks = blocks_of(table)
     tail = np.zeros(len(KNOTS))
     if len(blocks) > 1:
-        tail = surprises(together(sum(block.surprises(table.sample)[-1] for block in blocks), len(blocks)))
+        tail = tail_of(together(sum(block.surprises(table.sample)[-1] for block in blocks), len(blocks)))
     rule = Oddness(blocks, tail, np.inf, 0)
     beyond = np.cumsum(table.reduce(_CountScores(rule), "Scoring the rows")[::-1])[::-1][1:]
     place = _limit(beyond, table.rows_counted, n_tests=1 + sum(len(block.tails) for block in blocks))
@@ -41,7 +41,8 @@ def _limit(beyond: Ints, n_rows: int, n_tests: int) -> int:
     if _FAR_RANKS[1] <= _FAR_SHARE * n_rows:
         last, first = np.searchsorted(-beyond, np.negative(_FAR_RANKS))
         if last > first + 1:
-            far = log_expected(_EDGES[first:last][::-1], beyond[first:last][::-1], _EDGES)
+            normal = np.sqrt(2 * _EDGES)  # About the deviation that is as surprising.
+            far = log_expected(normal[first:last][::-1], beyond[first:last][::-1], normal)
             expected[last:] = np.minimum(expected, far)[last:]
     is_beyond_chance = expected <= np.log(_FALSE_SHARE * np.maximum(beyond, 1))
     most = max(n_rows // ROWS_FOR_AN_ODD_ONE, min(_SHORT_LIST, n_rows // 20))
@@ -54,7 +55,8 @@ class _CountScores:
     rule: Oddness
 
     def of(self, chunk: Chunk) -> Ints:
-        return np.bincount(np.searchsorted(_EDGES, self.rule.scores(chunk)), minlength=len(_EDGES) + 1)
+        scores = self.rule.scores(chunk)
+        return np.bincount(np.searchsorted(_EDGES, scores[scores > _EDGES[0]]), minlength=len(_EDGES) + 1)
 
     def merge(self, earlier: Ints, later: Ints) -> Ints:
         return earlier + later

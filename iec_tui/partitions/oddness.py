@@ -9,7 +9,7 @@ import numpy as np
 from iec_tui.arrays import Codes, Floats
 from iec_tui.data.chunk import Chunk
 from iec_tui.partitions.odd.blocks import Block
-from iec_tui.partitions.odd.tails import KNOTS
+from iec_tui.partitions.odd.tails import KNOTS, surprises_at
 
 ODD, USUAL = "odd", "usual"
 _ROWS_AT_ONCE = 2**15
@@ -48,7 +48,7 @@ class Oddness:
         for block in self.blocks:
             surprises = block.surprises(chunk)
             worst, total = np.maximum(worst, surprises.max(axis=0)), total + surprises[-1]
-        return np.maximum(worst, np.interp(together(total, len(self.blocks)), KNOTS, self.tail))
+        return np.maximum(worst, surprises_at(together(total, len(self.blocks))[:, None], self.tail[None])[0])
 
     def worst_first(self, chunk: Chunk) -> Floats:
         """A key that puts the odd rows in order, and is infinite for the others."""

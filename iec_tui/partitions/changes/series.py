@@ -89,7 +89,7 @@ def even_edges(table: Table, clock: str | None, most: int = MAX_BINS) -> Floats:
     times = times_in(table.sample, clock)
     times = np.sort(times[np.isfinite(times)])
     if table.rows_counted > len(table.sample):
-        if clock is None and not table.pieces[0].filters:
+        if clock is None and table.pieces[0].kept is None:
             return np.r_[np.arange(1.0, table.n_rows + 1, -(-table.n_rows // most)), np.inf]
         most = min(most, len(table.sample) // _SAMPLED_ROWS_IN_A_BIN)
     distinct = np.unique(times)

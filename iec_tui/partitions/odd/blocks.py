@@ -11,9 +11,11 @@ from iec_tui.data.chunk import Chunk
 from iec_tui.data.features import Feature
 from iec_tui.data.transforms import transformed
 from iec_tui.partitions.odd.mixtures import Mixture
-from iec_tui.partitions.odd.tails import KNOTS
+from iec_tui.partitions.odd.tails import KNOTS, surprises_at
 from iec_tui.partitions.rules import Levels
 
+END_SHARES = (0.02, 0.15, 0.85, 0.98)
+_LONGER_ENDS = 1.5  # Than an exponential tail through those quantiles.
 _FARTHEST = 1e5  # In spreads. Beyond it the arithmetic would lose the ordinary values of the row.
 _MOST_BLAMED = 3
 _ORDINARY = 3.0  # Standard deviations.
@@ -45,6 +47,14 @@ class Scaled:
             values = np.clip((self.transformed(chunk) - self.centre) / self.spread, -_FARTHEST, _FARTHEST)
         return np.arcsinh(values) if self.is_pulled_in else values
 
+    def log_slopes(self, chunk: Chunk) -> Floats:
+        """The log of how far `of` stretches the column at each value, which makes likelihoods comparable."""
+        values, scaled = chunk[self.feature.column], self.of(chunk)
+        logs = -np.log(self.spread) - (np.log(np.cosh(scaled)) if self.is_pulled_in else 0 * scaled)
+        if self.feature.transform == "none":
+            return logs
+        return logs - np.log(np.hypot(values, self.feature.scale if self.feature.transform == "asinh" else 0))
+
     def shown(self, coordinate: float, doubt: float) -> str:
         """In the file's units, with no more digits than the `doubt` leaves meaningful."""
         ends = coordinate + doubt * np.array([-0.5, 0.5])
@@ -71,11 +81,13 @@ class Block:
     columns: tuple[Scaled, ...]
     shifts: Shifts | None
     mixture: Mixture
+    ends: Floats  # (4, d): the END_SHARES quantiles if the rows follow a curve, or else (0, d).
     tails: Floats  # (d + 1, len(KNOTS)): the surprise at each column's deviation, and at the distance of them all.
 
     def __post_init__(self) -> None:
         size = len(self.columns)
-        if self.mixture.means.shape[1] != size or self.tails.shape != (size + 1, len(KNOTS)):
+        shapes = (self.mixture.means.shape[1], self.tails.shape, self.ends.size or 4 * size)
+        if shapes != (size, (size + 1, len(KNOTS)), 4 * size):
             raise ValueError("the parts of a block differ in size")
 
     @cached_property
@@ -85,8 +97,16 @@ class Block:
 
     def surprises(self, chunk: Chunk) -> Floats:
         """(d + 1, n_rows): minus the log of how often a value is so far off, and lastly all of them together."""
-        scores = scores_of(self.mixture, points_of(self.columns, self.shifts, chunk))
-        return np.array([np.interp(np.fmax(row, 0), KNOTS, tail) for row, tail in zip(scores, self.tails)])
+        points = points_of(self.columns, self.shifts, chunk)
+        surprises = surprises_at(self.mixture.place(points).scores, self.tails)
+        if self.ends.size:
+            # Past the end of a curve nobody knows where it leads, so a row there is only as odd as it is far out.
+            least, low, high, greatest = self.ends
+            beyond = np.maximum((least - points) / (low - least), (points - greatest) / (greatest - high))
+            rows = np.flatnonzero((beyond > 0).sum(axis=1) > 1)
+            most = -np.log(END_SHARES[0]) + np.log(END_SHARES[1] / END_SHARES[0]) * np.nanmax(beyond[rows], axis=1)
+            surprises[:, rows] = np.minimum(surprises[:, rows], most / _LONGER_ENDS)
+        return surprises
 
     def faults(self, chunk: Chunk) -> list[list[str]]:
         """For each row, the values that are most to blame: those whose removal leaves the likeliest row."""
@@ -97,7 +117,7 @@ class Block:
         for turn in range(min(_MOST_BLAMED, len(self.columns))):
             blamed[turn] = np.where(is_odd, self._most_to_blame(rest), -1)
             rest[rows[is_odd], blamed[turn, is_odd]] = np.nan
-            distances = scores_of(self.mixture, rest)[-1]
+            distances = self.mixture.place(rest).scores[:, -1]
             is_odd &= distances > len(self.columns) ** 0.5 + _ORDINARY
         placed = self.mixture.place(rest)
         doubts = np.einsum("kii->ki", self.mixture.precisions)[placed.components] ** -0.5
@@ -124,12 +144,6 @@ def points_of(columns: tuple[Scaled, ...], shifts: Shifts | None, chunk: Chunk) 
     """(n_rows, d), with NaN for a gap."""
     points = np.stack([column.of(chunk) for column in columns], axis=1)
     return points - shifts.of(chunk) if shifts else points
-
-
-def scores_of(mixture: Mixture, points: Floats) -> list[Floats]:
-    """Each column's deviations, and then the distances, in standard deviations. NaN where there is no value."""
-    placed = mixture.place(points)
-    return [*placed.deviations.T, np.sqrt(placed.squares)]
 
 
 def _written(value: float) -> str:

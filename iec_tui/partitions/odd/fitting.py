@@ -7,12 +7,14 @@ import numpy as np
 
 from iec_tui.arrays import Floats
 from iec_tui.data.chunk import Chunk, key_of
-from iec_tui.data.features import value_of
+from iec_tui.data.features import Feature, value_of
+from iec_tui.data.survey import Facts
 from iec_tui.data.table import Table
+from iec_tui.data.transforms import Transform
 from iec_tui.data.variables import SPARSE, Variable
-from iec_tui.partitions.odd.blocks import Block, Scaled, Shifts, points_of, scores_of
-from iec_tui.partitions.odd.mixtures import Mixture, best_mixture, independent
-from iec_tui.partitions.odd.tails import surprises
+from iec_tui.partitions.odd.blocks import END_SHARES, Block, Scaled, Shifts, points_of
+from iec_tui.partitions.odd.mixtures import Mixture, best_mixture, independent, single_criterion
+from iec_tui.partitions.odd.tails import tail_of
 from iec_tui.partitions.rules import Levels
 
 MOST_COLUMNS = 1000
@@ -26,6 +28,8 @@ _BEYOND_CHANCE = 4.5  # Standard errors.
 _NARROWEST = 0.003  # Of a column's spread: no relation is trusted to be more exact.
 _RESTING_SHARE = 0.4  # A column with so many rows at one value is judged by how far the others lie from it.
 _LONG_TAILS = 3.0  # The 97th percentile of the distance from the middle, over the 68th. A normal's is 2.2.
+_TAIL_DOUBT = 8.0  # Over the root of the rows: by how much a few of them overstate that.
+_ELONGATED = 6.0  # A component's longest axis over its shortest, on a curve.
 _LEVEL_ROWS = 8
 _MOST_CATEGORIES = 30
 _WORTH_SHIFTING = 0.15  # Of a column's variance.
@@ -37,7 +41,7 @@ def blocks_of(table: Table) -> tuple[Block, ...]:
     if len(numbers) > MOST_COLUMNS:
         numbers = sorted(numbers, key=lambda v: -len(np.unique(table.sample[v.name][:1000])))[:MOST_COLUMNS]
     rows = table.sample.head(min(_FITTED_ROWS, max(_FITTED_CELLS // max(len(numbers), 1), 1000)))
-    columns = [column for variable in numbers if (column := _scaled(variable, rows))]
+    columns = [column for variable in numbers if (column := _scaled(value_of(variable), variable.facts, rows))]
     if not columns:
         return ()
     points = points_of(tuple(columns), None, rows)
@@ -48,28 +52,36 @@ def blocks_of(table: Table) -> tuple[Block, ...]:
     for places in _related(points, widest):
         category = max((explaining[place] for place in places), key=lambda pair: pair[0])[1]
         if len(places) > 1 or category or _has_clusters(points[:, places[0]]):
-            blocks.append(_related_block(tuple(columns[place] for place in places), category, rows, table.sample))
+            related = _straightest(tuple(columns[place] for place in places), table, rows)
+            blocks.append(_related_block(related, category, rows, table.sample))
         else:
-            alone.setdefault(_rests(points[:, places[0]]), []).append(columns[places[0]])
+            column = columns[places[0]]
+            is_wild = column.is_pulled_in or _rests(points[:, places[0]])
+            alone.setdefault(is_wild, []).append(replace(column, is_pulled_in=False))
     # Columns that are related to nothing share blocks, since one each would be slow.
-    for rests, some in alone.items():
+    for is_wild, some in alone.items():
         for start in range(0, len(some), widest):
-            blocks.append(_plain_block(tuple(some[start : start + widest]), rests, rows, table.sample))
+            blocks.append(_plain_block(tuple(some[start : start + widest]), is_wild, rows, table.sample))
     return tuple(blocks)
 
 
-def _scaled(variable: Variable, rows: Chunk) -> Scaled | None:
-    facts = variable.facts
-    column = Scaled(value_of(variable), 0.0, 1.0, False, facts.low, facts.high, facts.whole)
+def _scaled(feature: Feature, facts: Facts, rows: Chunk) -> Scaled | None:
+    column = Scaled(feature, 0.0, 1.0, False, facts.low, facts.high, facts.whole)
     values = column.transformed(rows)
     values = values[np.isfinite(values)] / 4  # So that no difference overflows.
     if len(values) < _FEWEST_VALUES or not np.ptp(values):
         return None
     centre = np.median(values)
+<<<<<<< HEAD
     spread, far = np.quantile(abs(values[values != centre] - centre), [0.68, 0.97])
     return replace(
         column, centre=float(4 * centre), spread=float(4 * spread), is_pulled_in=bool(far > _LONG_TAILS * spread)
     )
+=======
+    offsets = np.sort(abs(values[values != centre] - centre))[::-1]
+    spread, far = offsets[int(0.32 * len(offsets))], offsets[min(int(0.03 * len(offsets)) + 2, len(offsets) - 1)]
+    return replace(column, centre=float(4 * centre), spread=float(4 * spread), is_pulled_in=bool(far > (_LONG_TAILS + _TAIL_DOUBT / len(values) ** 0.5) * spread))
+>>>>>>> 08c5c76 (wip numerics)
 
 
 def _rests(values: Floats) -> bool:
@@ -135,6 +147,27 @@ def _most_explaining(values: Floats, categories: Sequence[Levels], rows: Chunk) 
     return best
 
 
+def _straightest(columns: tuple[Scaled, ...], table: Table, rows: Chunk) -> tuple[Scaled, ...]:
+    """Related columns as they are, all raw, or all in logs, whichever one normal fits best.
+
+    A sum is straight in raw units and a product in logs, whatever suits each column alone.
+    """
+
+    def under(transform: Transform, column: Scaled) -> Scaled:
+        variable = table.variables[column.feature.column]
+        if variable.chosen_transform or _rests(column.of(rows)) or (transform == "log" and column.low <= 0):
+            return column
+        return replace(_scaled(value_of(variable, transform), variable.facts, rows) or column, is_pulled_in=False)
+
+    def cost(offered: tuple[Scaled, ...]) -> float:
+        points = points_of(offered, None, rows)
+        stretching = sum(np.ma.masked_invalid(column.log_slopes(rows)).sum() for column in offered)
+        return single_criterion(points, np.array([_floor(column) for column in points.T])) - 2 * stretching
+
+    raw, logs = (tuple(under(transform, column) for column in columns) for transform in ("none", "log"))
+    return min(dict.fromkeys([raw, columns, logs]), key=cost)
+
+
 def _related_block(columns: tuple[Scaled, ...], category: Levels | None, rows: Chunk, sample: Chunk) -> Block:
     points, rng = points_of(columns, None, rows), np.random.default_rng(0)
     floors = np.array([_floor(column) for column in points.T])
@@ -147,21 +180,24 @@ def _related_block(columns: tuple[Scaled, ...], category: Levels | None, rows: C
         shifted_mixture, shifted_cost = best_mixture(shifted, floors, rng)
         if shifted_cost / len(shifted) < cost / len(points):
             shifts, mixture = offered, shifted_mixture
-    return Block(columns, shifts, mixture, _tails(columns, shifts, mixture, sample))
+    axes = np.linalg.eigvalsh(mixture.precisions) ** 0.5
+    is_curve = len(axes) > 1 and (axes[:, -1] > _ELONGATED * axes[:, 0]).any()
+    ends = np.nanquantile(points_of(columns, shifts, rows), END_SHARES, axis=0) + np.outer([-1, 0, 0, 1], floors)
+    return Block(columns, shifts, mixture, ends[: 4 if is_curve else 0], _tails(columns, shifts, mixture, sample))
 
 
-def _plain_block(columns: tuple[Scaled, ...], rests: bool, rows: Chunk, sample: Chunk) -> Block:
+def _plain_block(columns: tuple[Scaled, ...], is_wild: bool, rows: Chunk, sample: Chunk) -> Block:
     points = points_of(columns, None, rows)
     mixture = independent(points, np.array([_floor(column) for column in points.T]))
     tails = _tails(columns, None, mixture, sample)
-    if rests:
-        tails[-1] = 0  # The distance would only count how many of them are away from rest.
-    return Block(columns, None, mixture, tails)
+    if is_wild:
+        tails[-1] = 0  # The distance would only repeat the farthest of them, and hide the other blocks' in the sum.
+    return Block(columns, None, mixture, np.empty((0, len(columns))), tails)
 
 
 def _tails(columns: tuple[Scaled, ...], shifts: Shifts | None, mixture: Mixture, sample: Chunk) -> Floats:
-    *deviations, distances = scores_of(mixture, points_of(columns, shifts, sample))
+    *deviations, distances = mixture.place(points_of(columns, shifts, sample)).scores.T
     tails = []
     for values, scores in zip(points_of(columns, None, sample).T, deviations):
-        tails.append(surprises(scores[values != 0] if _rests(values) else scores))
-    return np.array([*tails, surprises(distances, usual=len(columns) ** 0.5 - 1)])
+        tails.append(tail_of(scores[values != 0] if _rests(values) else scores))
+    return np.array([*tails, tail_of(distances, usual=len(columns) ** 0.5 - 1)])

@@ -10,9 +10,10 @@ from iec_tui.arrays import Floats, Ints, Mask
 from iec_tui.compute.kernel import vector_kernel
 from iec_tui.compute.watch import checkpoint
 
-LEAST_SHARE = 0.005  # Of the rows, for a component. Fewer stay outliers.
+_LEAST_SHARE = 0.005  # Of the rows, for a component. Fewer stay outliers.
 _FEWEST_ROWS = 8
 _SIZES = (3, 8, 24)
+_BULK = (0.02, 0.98)
 _ROUNDS = 8
 _TRIM = 3.5  # How far past the usual distance a row is left out of the fit.
 _MOST_RESCUES = 8
@@ -26,7 +27,9 @@ class Placed(NamedTuple):
     costs: Floats  # Minus twice the log likelihood, less the squared distance.
     squares: Floats  # The squared Mahalanobis distance.
     filled: Floats  # (n, d): with each gap as the rest of its row predicts it.
-    deviations: Floats  # (n, d): each value's distance from what the rest predict, in their spread. NaN for a gap.
+    # (n, d + 1): each value's distance from what the rest predict, in standard deviations, and then the Mahalanobis
+    # distance. NaN for a gap.
+    scores: Floats
     doubts: Floats  # (k, d, d): the summed covariance of the filled gaps.
 
 
@@ -51,7 +54,8 @@ class Mixture:
         placed = Placed(
             np.zeros(count, np.int64),
             *np.zeros((2, count)),
-            *np.empty((2, *points.shape)),
+            np.empty(points.shape),
+            np.empty((count, points.shape[1] + 1)),
             np.zeros_like(self.precisions),
         )
         _place(points, self.means, self.precisions, self._costs, placed)
@@ -60,21 +64,26 @@ class Mixture:
 
 def independent(points: Floats, floors: Floats) -> Mixture:
     """One normal with no correlations. No spread is narrower than `floors`."""
-    clipped = np.clip(points, *np.nanquantile(points, [0.02, 0.98], axis=0))
+    clipped = np.clip(points, *np.nanquantile(points, _BULK, axis=0))
     variances = np.nanvar(clipped, axis=0) + floors**2
     return Mixture(np.ones(1), np.nanmean(clipped, axis=0)[None], np.diag(1 / variances)[None])
+
+
+def single_criterion(points: Floats, floors: Floats) -> float:
+    """The BIC of one normal."""
+    fit = _Fit(points, floors)
+    return fit.criterion(fit.single())
 
 
 def best_mixture(points: Floats, floors: Floats, rng: np.random.Generator) -> tuple[Mixture, float]:
     """The mixture with the least BIC of those tried, and that. No spread is narrower than `floors`."""
     fit = _Fit(points, floors)
-    start = np.clip(np.nan_to_num(points), *np.nanquantile(points, [0.01, 0.99], axis=0))
-    single = fit.refined(fit.estimated(start, np.zeros(len(points), int), np.ones(len(points), bool)))
+    single = fit.single()
     placed = single.place(points)
     mixtures, kept = [single], placed.squares < fit.cutoff
     for size in _SIZES:
         if size * max(2 * _FEWEST_ROWS, 3 * points.shape[1]) <= kept.sum():
-            cells = _cells(np.clip(placed.filled, start.min(axis=0), start.max(axis=0)), size, rng)
+            cells = _cells(fit.clipped(placed.filled), size, rng)
             mixtures.append(fit.refined(fit.estimated(placed.filled, cells, kept)))
     best = fit.rescued(min(mixtures, key=fit.criterion))
     return best, fit.criterion(best)
@@ -91,7 +100,14 @@ class _Fit:
 
     @property
     def fewest(self) -> float:
-        return max(_FEWEST_ROWS, LEAST_SHARE * len(self.points))
+        return max(_FEWEST_ROWS, _LEAST_SHARE * len(self.points))
+
+    def clipped(self, points: Floats) -> Floats:
+        return np.clip(points, *np.nanquantile(self.points, _BULK, axis=0))
+
+    def single(self) -> Mixture:
+        start, every = self.clipped(np.nan_to_num(self.points)), np.ones(len(self.points), bool)
+        return self.refined(self.estimated(start, np.zeros(len(every), int), every))
 
     def criterion(self, mixture: Mixture) -> float:
         placed, (count, size) = mixture.place(self.points), mixture.means.shape
@@ -188,12 +204,12 @@ def _place(points: Floats, means: Floats, precisions: Floats, costs: Floats, out
             if cost + square < least:
                 least, out.components[row], out.costs[row], out.squares[row] = cost + square, component, cost, square
         component, square = out.components[row], max(out.squares[row], 0.0)
-        out.squares[row] = square
+        out.squares[row], out.scores[row, size] = square, np.sqrt(square)
         for i in range(size):
             own = pulls[i] ** 2 / (swept[i, i] if n_gaps else precisions[component, i, i])
             spread = (_FREEDOM + max(square - own, 0.0)) / (_FREEDOM + size - n_gaps - 1)
-            out.filled[row, i], out.deviations[row, i] = points[row, i], np.sqrt(abs(own) / spread)
+            out.filled[row, i], out.scores[row, i] = points[row, i], np.sqrt(abs(own) / spread)
         for i in gaps[:n_gaps]:
-            out.filled[row, i], out.deviations[row, i] = means[component, i] - pulls[i], np.nan
+            out.filled[row, i], out.scores[row, i] = means[component, i] - pulls[i], np.nan
             for j in gaps[:n_gaps]:
                 out.doubts[component, i, j] -= swept[i, j]
