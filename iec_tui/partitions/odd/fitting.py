@@ -72,16 +72,14 @@ def _scaled(feature: Feature, facts: Facts, rows: Chunk) -> Scaled | None:
     if len(values) < _FEWEST_VALUES or not np.ptp(values):
         return None
     centre = np.median(values)
-<<<<<<< HEAD
-    spread, far = np.quantile(abs(values[values != centre] - centre), [0.68, 0.97])
-    return replace(
-        column, centre=float(4 * centre), spread=float(4 * spread), is_pulled_in=bool(far > _LONG_TAILS * spread)
-    )
-=======
     offsets = np.sort(abs(values[values != centre] - centre))[::-1]
     spread, far = offsets[int(0.32 * len(offsets))], offsets[min(int(0.03 * len(offsets)) + 2, len(offsets) - 1)]
-    return replace(column, centre=float(4 * centre), spread=float(4 * spread), is_pulled_in=bool(far > (_LONG_TAILS + _TAIL_DOUBT / len(values) ** 0.5) * spread))
->>>>>>> 08c5c76 (wip numerics)
+    return replace(
+        column,
+        centre=float(4 * centre),
+        spread=float(4 * spread),
+        is_pulled_in=bool(far > (_LONG_TAILS + _TAIL_DOUBT / len(values) ** 0.5) * spread),
+    )
 
 
 def _rests(values: Floats) -> bool:
