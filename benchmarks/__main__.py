@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks import timing
 
-SHARED = {"__init__", "__main__", "programs", "puzzles", "timing"}
+SHARED = {"__init__", "__main__", "map_script", "programs", "puzzles", "timing"}
 PARTS = sorted({path.stem for path in Path(__file__).parent.glob("*.py")} - SHARED)
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

@@ -8,7 +8,16 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.csv
 
-from benchmarks.programs import SCREEN, batches, command, duckdb_command, parquet_file, precompile, private_memory
+from benchmarks.programs import (
+    SCREEN,
+    batches,
+    best_of_turns,
+    command,
+    duckdb_command,
+    parquet_file,
+    precompile,
+    private_memory,
+)
 from benchmarks.timing import shape, sized, span, table
 from iec_tui.data import cache
 from tests.terminal import Terminal
@@ -33,11 +42,6 @@ def reading(folder):
         f"**{theirs / ours:.1f}x** sooner",
         "5x, under 500 MB",
     )
-
-
-def best_of_turns(*works):
-    """The least seconds of each, run in turn so that they meet the same machine."""
-    return map(min, zip(*([work()[0] for work in works] for _ in range(2))))
 
 
 def describing(folder):

@@ -81,6 +81,11 @@ def command(*words, program=PROGRAM):
     return time.perf_counter() - start, peak[0]
 
 
+def best_of_turns(*works):
+    """The least seconds of each, run in turn so that they meet the same machine."""
+    return map(min, zip(*([work()[0] for work in works] for _ in range(2))))
+
+
 def duckdb_command(sql):
     return command("-c", f"import duckdb; duckdb.sql({sql!r})", program=[sys.executable])
 

@@ -1,8 +1,12 @@
 """The one exception that users are meant to see."""
 
 import difflib
+import operator
 import unicodedata
 from collections.abc import Collection, Iterable
+from typing import Any, TypeVar, get_args
+
+Word = TypeVar("Word", bound=str)
 
 
 class IecError(Exception):
@@ -45,3 +49,19 @@ def missing_extra(need: str, extra: str) -> IecError:
     return IecError(
         need, f'Install the {extra} extra from a clone: pip install ".[{extra}]", or uv tool install ".[all]"'
     )
+
+
+def whole_number(value: Any, low: int, high: int, what: str) -> int:
+    try:
+        if low <= (number := operator.index(value)) <= high:
+            return number
+    except TypeError:
+        pass
+    raise IecError(f"{what} cannot be {value}", f"Give a whole number from {low} to {high}")
+
+
+def one_of(word: Word, kind: Any, what: str) -> Word:
+    """`kind` is a Literal."""
+    if word not in get_args(kind):
+        raise unknown(what, str(word), get_args(kind))
+    return word

@@ -1,10 +1,8 @@
 """The exploration: the only thing that changes. Each method replaces its snapshot with a new one, or raises."""
 
-import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar, get_args
 
 import numpy as np
 
@@ -16,14 +14,15 @@ from iec_tui.data.reading.options import Reading
 from iec_tui.data.table import Table
 from iec_tui.data.variables import Choices
 from iec_tui.display import listed
-from iec_tui.errors import IecError, unknown
+from iec_tui.errors import IecError, one_of, whole_number
 from iec_tui.evolution.breeding import ELITE, POPULATION, Child
 from iec_tui.exploration import adopting, drilling, generations, pointing
 from iec_tui.exploration.modes import Clusterings, Projections
 from iec_tui.exploration.snapshot import Panel, Snapshot
-from iec_tui.exploration.state import Bookmark, Generation, History, Member, Mode, Setup, State, Views
+from iec_tui.exploration.starting import bench_of, show_early, started
+from iec_tui.exploration.state import Bookmark, Generation, Member, Mode, Setup, State, Views
+from iec_tui.exploration.undoing import Step, UndoStack
 from iec_tui.exploration.workbench import Workbench
-from iec_tui.maps.map import Map
 from iec_tui.partitions import cutting
 from iec_tui.partitions.centres import Centres
 from iec_tui.partitions.gates import gate_of
@@ -32,8 +31,6 @@ from iec_tui.partitions.making import with_gate
 from iec_tui.partitions.partitioning import Partition, Partitioning
 from iec_tui.plot import counting
 from iec_tui.view import View
-
-Word = TypeVar("Word", bound=str)
 
 
 class Exploration:
@@ -58,13 +55,13 @@ class Exploration:
         if not isinstance(table, Table):
             raise IecError(f"A {type(table).__name__} cannot be explored as it is", "Pass it through iec_tui.load")
         if state is None:
-            _check(seed, 0, 2**63 - 1, "The seed")
-            k = k if k is None else _check(k, 2, MAX_K, "K")
-            mode, views = _one_of(mode, Mode, "mode"), _one_of(views, Views, "kind of views")
+            whole_number(seed, 0, 2**63 - 1, "The seed")
+            k = k if k is None else whole_number(k, 2, MAX_K, "K")
+            mode, views = one_of(mode, Mode, "mode"), one_of(views, Views, "kind of views")
             if paper and views == "maps":
                 raise IecError("The published algorithm breeds planes only", "Ask for the paper or for maps")
             state = State(int(seed), bool(paper), Setup(table.choices), mode, k, views=views)
-        self._undone: list[tuple[Setup, Table, int]] = []
+        self._earlier = UndoStack()
         self._benches: dict[int, Workbench] = {}
         self._whole = table
         self._become(state)
@@ -95,7 +92,7 @@ class Exploration:
 
     def densities(self, width: int, height: int) -> Ints:
         """(9, height, width): each panel's count of rows per dot, top row first, from one pass over every row."""
-        size = _check(width, 1, 4096, "The width"), _check(height, 1, 4096, "The height")
+        size = whole_number(width, 1, 4096, "The width"), whole_number(height, 1, 4096, "The height")
         views = list(dict.fromkeys(panel.view for panel in self.panels))
         framed = [counting.View(view, view.window(self.table.sample)) for view in views]
         counts = counting.in_view(self.table.reduce(counting.CountDots(framed, *size), "Drawing"))
@@ -105,13 +102,16 @@ class Exploration:
 
     def rate(self, panel: int, fitness: int) -> None:
         """Give a panel a fitness from 0 to 10, and the focus."""
-        panel, ratings = _check(panel, 0, POPULATION - 1, "A panel's number"), list(self.state.history.current.fitness)
-        ratings[panel] = _check(fitness, 0, ELITE, "A fitness")
+        panel, ratings = (
+            whole_number(panel, 0, POPULATION - 1, "A panel's number"),
+            list(self.state.history.current.fitness),
+        )
+        ratings[panel] = whole_number(fitness, 0, ELITE, "A fitness")
         history = self.state.history.with_current(replace(self.state.history.current, fitness=tuple(ratings)))
         self._become(replace(self.state.with_history(history), focus=panel))
 
     def focus(self, panel: int) -> None:
-        self._become(replace(self.state, focus=_check(panel, 0, POPULATION - 1, "A panel's number")))
+        self._become(replace(self.state, focus=whole_number(panel, 0, POPULATION - 1, "A panel's number")))
 
     def breed(self) -> None:
         """From the ratings. With none: other children of the same parents, or a fresh nine at the start."""
@@ -125,7 +125,7 @@ class Exploration:
 
     def go_to(self, generation: int) -> None:
         history = self.state.history
-        position = _check(generation, 0, len(history.generations) - 1, "A generation's number")
+        position = whole_number(generation, 0, len(history.generations) - 1, "A generation's number")
         state = self.state.with_history(replace(history, position=position))
         sizes = [member.rule.n_groups for member in state.history.current.members if isinstance(member.rule, Centres)]
         self._become(replace(state, k=max(*sizes, 2)) if sizes else state)
@@ -145,11 +145,11 @@ class Exploration:
 
     def unsteer(self) -> None:
         self._become(replace(self.state, setup=replace(self.state.setup, steered=None)))
-        self._forget_steering()
+        self._earlier.forget_steering(self._step)
 
     def add_parent(self, view: View, origin: str = "by hand") -> None:
         """Put a view on the grid as an elite. The nine as they were stay one step back."""
-        state = _started(replace(self.snapshot, state=replace(self.state, mode="projections")))
+        state = started(replace(self.snapshot, state=replace(self.state, mode="projections")))
         generation, place = generations.joined_by(state, Member(view, origin))
         self._become(replace(state.with_history(state.history.extended(generation)), focus=place))
 
@@ -168,11 +168,11 @@ class Exploration:
     def set_mode(self, mode: Mode) -> None:
         """Each mode has its own history. Clusters are shown in the view that had the focus."""
         scope = replace(self.state.scope, shared=self.snapshot.focused.view)
-        self._become(replace(self.state.with_scope(scope), mode=_one_of(mode, Mode, "mode")))
+        self._become(replace(self.state.with_scope(scope), mode=one_of(mode, Mode, "mode")))
 
     def set_k(self, k: int) -> None:
         """Cluster again with the same nine distances."""
-        state = replace(self.state, k=_check(k, 2, MAX_K, "K"))
+        state = replace(self.state, k=whole_number(k, 2, MAX_K, "K"))
         if state.mode == "clusters":
             current = state.history.current
             with serial_blas():
@@ -216,7 +216,7 @@ class Exploration:
 
     def cut(self, groups: int) -> None:
         """Show that many groups: of the tree on screen, or else of the focused view's own."""
-        panel, groups = self.snapshot.focused, _check(groups, 1, 2**15, "The number of groups")
+        panel, groups = self.snapshot.focused, whole_number(groups, 1, 2**15, "The number of groups")
         if panel.clusters or panel.partitioning.tree:
             self._recount(groups, lambda shown: cutting.with_count(shown, groups))
         else:
@@ -266,11 +266,9 @@ class Exploration:
 
     def undo(self) -> None:
         """Take back the last change to the partitions or the variables."""
-        if not self._undone:
-            raise IecError("There is nothing to undo", "[ and ] move through the generations")
-        setup, table, scope_place = self._undone[-1]
-        self._become(replace(self.state, setup=setup, scope_place=scope_place), table)
-        self._undone.pop()
+        step = self._earlier.last()
+        self._become(replace(self.state, setup=step.setup, scope_place=step.scope_place), step.whole)
+        self._earlier.steps.pop()
 
     def bookmark(self, bookmark: Bookmark) -> None:
         others = [old for old in self.state.bookmarks if old.name != bookmark.name]
@@ -280,10 +278,10 @@ class Exploration:
         """Go on with the whole of the table that was previewed."""
         state = self.state
         if changed := state.columns & adopting.turned_to_words(self._whole, table):
-            state, self._undone = adopting.without_columns(state, changed), []
+            state, self._earlier = adopting.without_columns(state, changed), UndoStack()
             current_watch().note(f"Later rows hold words, so the views and partitions drop {listed(sorted(changed))}")
         self._become(adopting.with_late_levels(state, table), table)
-        self._undone = [(setup, table, scope_place) for setup, _, scope_place in self._undone]
+        self._earlier.move_to(table)
 
     # How every change lands
 
@@ -316,11 +314,11 @@ class Exploration:
 
     def _extend(self, make: Callable[[State, Workbench, generations.Show], Generation]) -> None:
         with serial_blas():
-            generation = make(self.state, self.bench, partial(_show_early, self.snapshot))
+            generation = make(self.state, self.bench, partial(show_early, self.snapshot))
         self._become(self.state.with_history(self.state.history.extended(generation)))
 
     def _point_at(self, partition: Partition, children: Callable[[np.random.Generator], list[Child]]) -> None:
-        state = _started(replace(self.snapshot, state=replace(self.state, mode="projections")))
+        state = started(replace(self.snapshot, state=replace(self.state, mode="projections")))
         with serial_blas():
             members = Projections(self.bench).members(children(generations.rng_for(state)), None)
         self._become(replace(state.with_history(state.history.extended(Generation(tuple(members)))), focus=0))
@@ -329,20 +327,14 @@ class Exploration:
     def _set_up(self, setup: Setup, table: Table | None = None) -> None:
         self._undoably(replace(self.state, setup=setup), table)
 
-    def _undoably(self, state: State, table: Table | None = None) -> None:
-        setup, whole, scope_place = self.state.setup, self._whole, self.state.scope_place
-        self._become(state, table)
-        self._undone.append(
-            (setup if scope_place == state.scope_place else replace(setup, steered=None), whole, scope_place)
-        )
+    @property
+    def _step(self) -> Step:
+        return Step(self.state.setup, self._whole, self.state.scope_place)
 
-    def _forget_steering(self) -> None:
-        """Undo must not bring a steered view back onto another panel."""
-        steps = [(replace(setup, steered=None), *rest) for setup, *rest in self._undone]
-        later = [*steps[1:], (self.state.setup, self._whole, self.state.scope_place)]
-        self._undone = [
-            (s, t, p) for (s, t, p), (s2, t2, p2) in zip(steps, later) if (vars(s), t, p) != (vars(s2), t2, p2)
-        ]
+    def _undoably(self, state: State, table: Table | None = None) -> None:
+        step = self._step
+        self._become(state, table)
+        self._earlier.steps.append(step if step.scope_place == state.scope_place else step.unsteered())
 
     def _become(self, state: State, table: Table | None = None) -> None:
         """Nothing changes unless everything that the new state needs can be made."""
@@ -355,66 +347,14 @@ class Exploration:
             if state.is_untouched:  # Nobody has chosen among these yet, so start from the better table.
                 histories = {mode: old for mode, old in state.scope.histories.items() if mode != state.mode}
                 state = state.with_scope(replace(state.scope, histories=histories))
-        bench = _bench_of(state, state.scope_place, whole, benches)
+        bench = bench_of(state, state.scope_place, whole, benches)
         assert bench.space  # Raises if too few variables are left to draw.
         draft = Snapshot.of(whole, bench, state, before)
-        state = _started(draft)
+        state = started(draft)
         has_moved = before and before.is_steered and before.state.focused is not state.focused
         if has_moved:
             state = replace(state, setup=replace(state.setup, steered=None))
         self.snapshot = replace(draft, state=state)
         self._whole, self._benches = whole, benches
         if has_moved:
-            self._forget_steering()
-
-
-def _started(draft: Snapshot) -> State:
-    """Its state with a first generation in its mode and scope, if it has none yet."""
-    state, bench = draft.state, draft.bench
-    if state.mode in state.scope.histories:
-        return state
-    with serial_blas():
-        if state.mode == "clusters":
-            state = _with_view_and_k(draft)
-        return state.with_history(History((generations.first(state, bench, partial(_show_early, draft)),)))
-
-
-def _with_view_and_k(draft: Snapshot) -> State:
-    """Clusters are shown on the view that had the focus, or else on the best one, whose tree also suggests K."""
-    state, bench = draft.state, draft.bench
-    shared = state.scope.shared
-    if shared is None and (state.k or state.paper):
-        shared = pointing.principal_view(bench)
-    elif shared is None:
-        shared = generations.first(replace(state, mode="projections"), bench, lambda _: None).members[0].view
-    k = state.k or int(np.clip(len(draft.panel_of(Member(shared, "")).groups.names), 2, MAX_K))
-    return replace(state.with_scope(replace(state.scope, shared=shared)), k=k)
-
-
-def _show_early(snapshot: Snapshot, members: Mapping[int, Member]) -> None:
-    current_watch().early({place: snapshot.panel_of(member) for place, member in members.items()})
-
-
-def _check(value: Any, low: int, high: int, what: str) -> int:
-    try:
-        if low <= (number := operator.index(value)) <= high:
-            return number
-    except TypeError:
-        pass
-    raise IecError(f"{what} cannot be {value}", f"Give a whole number from {low} to {high}")
-
-
-def _one_of(word: Word, kind: Any, what: str) -> Word:
-    if word not in get_args(kind):
-        raise unknown(what, str(word), get_args(kind))
-    return word
-
-
-def _bench_of(state: State, place: int, whole: Table, benches: dict[int, Workbench]) -> Workbench:
-    """That of a scope, made if need be along with those of the scopes around it."""
-    if place not in benches:
-        scope = state.scopes[place]
-        rows = _bench_of(state, scope.outer, whole, benches).table.where(scope.within) if scope.within else whole
-        maps = (member.rule for member in scope.members if isinstance(member.rule, Map))
-        benches[place] = Workbench(rows, state.seed, state.paper, tuple({view.references: None for view in maps}))
-    return benches[place]
+            self._earlier.forget_steering(self._step)

@@ -95,8 +95,7 @@ class PlanesAndMaps:
         return [*suggested, *bred[: len(bred) - 1 - len(suggested)], bred[-1]] if len(bred) > 1 else bred
 
     def _mixed(self, planes: list[Member], make_maps: Callable[[], list[Proposal]], early: Early) -> list[Member]:
-        best = _best_first(self.bench, planes)[0]
-        settled = [plane for plane in planes if plane is not best][:EARLY_PLANES]
+        best, settled = planes[0], planes[1 : 1 + EARLY_PLANES]
         early(settled)
         others = _best_first(self.bench, [*(plane for plane in planes if plane not in settled), *_members(make_maps())])
         maps = [member for member in others if isinstance(member.rule, Map)]

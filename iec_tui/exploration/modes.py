@@ -17,6 +17,7 @@ from iec_tui.partitions.centres import Centres
 from iec_tui.partitions.kmeans import kmeans, matched_order
 from iec_tui.partitions.making import by_column
 from iec_tui.projection import Projection
+from iec_tui.search.ordering import best_first
 from iec_tui.search.steps import Rated
 
 Early = Callable[[Sequence[Member]], None]  # Hears the last of the members being made, as soon as those are settled.
@@ -92,10 +93,10 @@ class Projections(Genetic):
             if found and found.is_real:
                 origin = f"label {found.accuracy:.0%}, chance {found.chance:.0%}"
                 given.append(Child(self.bench.projection(found).axes.ravel(), origin))
-        return self.members(self.bench.views.start(given, rng))
+        return self._led_by_best(self.members(self.bench.views.start(given, rng)))
 
     def novel(self, seen: Sequence[Member], count: int, rng: np.random.Generator, early: Early) -> list[Member]:
-        return self.members(self.bench.views.novel(self._planes_among(seen), count, rng))
+        return self._led_by_best(self.members(self.bench.views.novel(self._planes_among(seen), count, rng)))
 
     def children(
         self, lineage: Sequence[Generation], seen: Sequence[Member], rng: np.random.Generator, early: Early
@@ -106,6 +107,11 @@ class Projections(Genetic):
         """The plane that a map stands for, unless that has been seen."""
         child = Child(self.genes(member), origin)
         return self.members([child]) if self.bench.views.is_unseen(child.genes, self._planes_among(seen)) else []
+
+    def _led_by_best(self, members: list[Member]) -> list[Member]:
+        if members:
+            members.insert(0, members.pop(best_first([member.view for member in members], self.bench.finder)[0]))
+        return members
 
     def _planes_among(self, members: Sequence[Member]) -> list[Floats]:
         return [self.genes(member) for member in members if isinstance(member.rule, Projection)]

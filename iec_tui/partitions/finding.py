@@ -8,7 +8,7 @@ import numpy as np
 
 from iec_tui.arrays import Floats, Ints
 from iec_tui.partitions.basins import Basins, basins_of
-from iec_tui.partitions.density import grid_cells, grid_counts
+from iec_tui.partitions.density import blurred, grid_cells, grid_counts
 from iec_tui.partitions.valleys import FEWEST_ROWS, NO_VALLEY, Steps, Valley, drop_between, valley_between
 from iec_tui.projection import Window
 
@@ -34,6 +34,10 @@ STANDARDS = (
 # A view has groups at all only if some valley has a clear depth, and a significance beyond what one cloud gives.
 LUCK, LUCK_ROWS, LUCK_GROWTH = 2.9, 400, 0.35
 SURE_PASS = 4.5  # Standard errors. A plane shows the data itself, so a pass this low needs no straight line.
+EMPTY_PASS, LONG_BORDER_ROWS = 0.15, 100  # Nor does one that is all but empty beside so many rows.
+# Seen along a line, any uneven piece of a ring or a sheet has a valley. So on a plane, the pass must also stay below
+# this share of the lower peak under a blur of this many of a side's standard deviations.
+BRIDGE, BRIDGE_BLUR = 0.65, 0.45
 NEARBY, FEWEST_NEARBY = 2, 40  # A small group is also held against the nearest rows of a large one: twice its own.
 LEAST_SHARE = 0.002  # Of the rows, in a group.
 
@@ -81,7 +85,7 @@ def grouping_of(evidence: Evidence) -> Grouping:
     cells = grid_cells(evidence.places, evidence.window, GRID, clamped=True)
     counts = grid_counts(cells, GRID)
     basins = basins_of(counts)
-    merger = _Merger(evidence, basins, basins.grid.ravel()[cells])
+    merger = _Merger(evidence, basins, cells)
     merger.merge_all()
     significance = max((v.significance for v in merger.valleys.values() if v.depth > CLEAR_DEPTH), default=0)
     if significance < evidence.luck:
@@ -102,8 +106,9 @@ def grouping_of(evidence: Evidence) -> Grouping:
 class _Merger:
     """Joins touching basins, those with the most contact first, until every two that touch have a valley between."""
 
-    def __init__(self, evidence: Evidence, basins: Basins, labels: Ints) -> None:
-        self.evidence, self.blur = evidence, basins.blur
+    def __init__(self, evidence: Evidence, basins: Basins, cells: Ints) -> None:
+        self.evidence, self.blur, self.grid, self.cells = evidence, basins.blur, basins.grid, cells
+        labels = basins.grid.ravel()[cells]
         self.peaks, self.passes, self.contacts = basins.peaks.copy(), basins.passes.copy(), basins.contacts.copy()
         self.heads = np.arange(len(self.peaks))  # The basin that stands for each one's group.
         self.sizes = np.bincount(labels, minlength=len(self.peaks))
@@ -145,19 +150,31 @@ class _Merger:
         def is_real(valley: Valley) -> bool:
             return any(valley.depth > s.least_depth and valley.significance > s.least_significance for s in standards)
 
-        if is_real(valley := valley_between(rows[small], rows[large], steps)):
-            return valley
+        valley = valley_between(rows[small], rows[large], steps)
         if self.evidence.is_plane:
-            valley = self._seen_valley(peak, floor)
-        elif len(large) > (NEARBY + 1) * len(small):
+            if not is_real(valley) or self._is_bridged(one, other):
+                valley = self._seen_valley(peak, floor, len(small))
+        elif not is_real(valley) and len(large) > (NEARBY + 1) * len(small):
             distances = ((rows[large] - rows[small].mean(axis=0)) ** 2).sum(axis=1)
             near = large[np.sort(np.argsort(distances)[: max(NEARBY * len(small), FEWEST_NEARBY)])]
             valley = valley_between(rows[small], rows[near], steps)
         return valley if is_real(valley) else None
 
-    def _seen_valley(self, peak: float, floor: float) -> Valley:
+    def _is_bridged(self, one: int, other: int) -> bool:
+        """Whether the pass fills up under a blur that suits the two sides' own width."""
+        cells = [self.cells[self.rows[side]] for side in (one, other)]
+        narrowest = min(np.linalg.eigvalsh(np.cov(np.divmod(side, GRID)))[0] for side in cells)
+        blur = max(round(BRIDGE_BLUR * max(narrowest, 0) ** 0.5 * 2) / 2, self.blur)
+        heights, heads = blurred(grid_counts(np.concatenate(cells), GRID), blur), self.heads[self.grid]
+        peak = min(heights[heads == side].max() for side in (one, other))
+        beside = np.pad(heads == other, 1)
+        is_border = (heads == one) & (beside[2:, 1:-1] | beside[:-2, 1:-1] | beside[1:-1, 2:] | beside[1:-1, :-2])
+        return bool(heights[is_border].max() > BRIDGE * peak)
+
+    def _seen_valley(self, peak: float, floor: float, n_rows: int) -> Valley:
         """For rings and crescents, unless the steps of a column could have drawn it."""
         steps, cell = self.evidence.steps, self.evidence.window.size / GRID
         is_smooth = all(steps.blur_along(axis) < self.blur for axis in np.diag(1 / cell))
         drop = float(drop_between(np.array(peak), np.array(floor)))
-        return Valley(1 - floor / peak, drop) if is_smooth and drop > SURE_PASS else NO_VALLEY
+        is_sure = drop > SURE_PASS or (floor < EMPTY_PASS * peak and n_rows >= LONG_BORDER_ROWS)
+        return Valley(1 - floor / peak, drop) if is_smooth and is_sure else NO_VALLEY

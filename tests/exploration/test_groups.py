@@ -1,5 +1,7 @@
 """Cutting, naming and drilling into the tree of groups."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -31,7 +33,7 @@ def exported(run):
 
 def test_each_finer_cut_divides_one_group_of_the_last(run):
     cuts = [run.panels[0].labels(groups=count) for count in range(1, 12)]
-    for count, (coarse, fine) in enumerate(zip(cuts, cuts[1:]), 2):
+    for count, (coarse, fine) in enumerate(pairwise(cuts), 2):
         assert len(set(fine)) == len(set(zip(coarse, fine))) == count
     assert (cuts[3] == run.panels[0].labels()).all()
     with pytest.raises(IecError, match="Ask for 1 to 60"):

@@ -47,7 +47,7 @@ def test_a_cluster_keeps_its_number_across_panels_and_generations(rng):
     assert all((labels == first).mean() > 0.9 for labels in alike)
 
 
-@pytest.mark.parametrize("rows", [400, 5000])
+@pytest.mark.parametrize("rows", [1000, 5000])
 @pytest.mark.parametrize(
     "shape",
     [

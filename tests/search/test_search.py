@@ -24,6 +24,11 @@ def likeness(first, second):
     return ((bases[0].T @ bases[1]) ** 2).sum() / 2
 
 
+def pca_of(demo):
+    run = iec_tui.Exploration(iec_tui.load(demo=demo), views="planes")
+    return next(panel for panel in run.panels if panel.origin == "PCA")
+
+
 def crispness(view):
     points = view / view.std(axis=0)
     return max(silhouette_score(points, KMeans(k, random_state=0).fit_predict(points)) for k in (2, 3))
@@ -41,7 +46,7 @@ def test_the_start_has_pca_the_label_and_outliers(rng):
     values[:3, 4] = 25
     run = iec_tui.Exploration(iec_tui.load(np.c_[values, truth], label="x8"))
     assert {"PCA", "label", "outliers"} <= {panel.origin.split()[0] for panel in run.panels}
-    iris = iec_tui.Exploration(iec_tui.load(demo="iris"), views="planes").panels[0]
+    iris = pca_of("iris")
     scaled = iris.view.space.standardise(iris.table.pieces[0]()).T
     assert likeness(iris.coordinates(), PCA(2).fit_transform(scaled)) > 0.9999
 
@@ -51,12 +56,12 @@ def test_nearly_constant_pixels_take_over_neither_pca_nor_the_rest():
     run = iec_tui.Exploration(iec_tui.load(digits.data), views="planes")
     by_pca = puzzles.legibility(PCA(2).fit_transform(scale(digits.data)), digits.target)
     found = puzzles.scores(run, digits.target)
-    assert found[0] > by_pca - 0.02
+    assert found[[panel.origin for panel in run.panels].index("PCA")] > by_pca - 0.02
     assert found.max() > by_pca + 0.03
 
 
 def test_a_variable_of_three_values_does_not_stripe_the_pca_view():
-    assert "year" not in iec_tui.Exploration(iec_tui.load(demo="penguins"), views="planes").panels[0].heaviest
+    assert "year" not in pca_of("penguins").heaviest
 
 
 def test_a_rated_view_comes_back_sharper_and_facing_the_same_way(rng):
