@@ -30,6 +30,12 @@ def choices_in(options: Namespace) -> Choices:
     return choices_of(options.label, options.columns, options.exclude, dict(options.kind or ()))
 
 
+def columns_asked(options: Namespace) -> tuple[str, ...] | None:
+    """The words by which `describe` or `export` names columns, if `--columns` means that it needs no others."""
+    words = (*(options.exclude or ()), *(options.where or ()), options.label, options.periods, options.outcome)
+    return (*options.columns, *filter(None, words)) if options.columns else None
+
+
 def default_label(options: Namespace) -> str | None:
     return None if options.query else LABELS.get(options.demo)
 

@@ -6,7 +6,7 @@ import sys
 from argparse import Namespace
 from dataclasses import replace
 
-from iec_tui.cli.asking import choices_in, default_label, notes_on, origin_in
+from iec_tui.cli.asking import choices_in, columns_asked, default_label, notes_on, origin_in
 from iec_tui.cli.output import say, show, show_json, write
 from iec_tui.data.table import Table
 from iec_tui.data.variables import Choices
@@ -37,7 +37,7 @@ def explore(options: Namespace) -> int:
 
 
 def describe(options: Namespace) -> None:
-    request, division = _request(options), _division(options)
+    request, division = _request(options, columns_asked(options)), _division(options)
     saved = _saved(request, division, options)
     table = _read(request, saved)
     if saved and not division.is_direct:
@@ -66,7 +66,7 @@ def describe(options: Namespace) -> None:
 
 
 def export(options: Namespace) -> None:
-    request, division, path = _request(options), _division(options), user_path(options.output)
+    request, division, path = _request(options, columns_asked(options)), _division(options), user_path(options.output)
     is_pictured, place = exporting.is_picture(path), None if options.panel is None else options.panel - 1
     check_target(path, request.origin, options.force)
     saved = _saved(request, division, options)
@@ -102,8 +102,9 @@ def _found(partitioning: Partitioning) -> list[str]:
     return [f"The groups: {'; '.join(partitioning.names)}", *slices]
 
 
-def _request(options: Namespace) -> Request:
-    return Request(origin_in(options), choices_in(options), views=options.views, default_label=default_label(options))
+def _request(options: Namespace, in_use: tuple[str, ...] | None = None) -> Request:
+    origin = replace(origin_in(options), in_use=in_use)
+    return Request(origin, choices_in(options), views=options.views, default_label=default_label(options))
 
 
 def _division(options: Namespace) -> Division:

@@ -5,7 +5,7 @@ with BLOCK entries for each feature or sum.
 """
 
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -113,7 +113,7 @@ def standardise(recipe: Recipe, start: int) -> int:
     """
     use_widest_vectors()
     count, is_irregular = min(BLOCK, recipe.n_rows - start), False
-    room = np.int64(recipe.block.ctypes.data) + 4 * BLOCK * len(recipe.sources)
+    room: Any = np.int64(recipe.block.ctypes.data) + 4 * BLOCK * len(recipe.sources)  # Signed, like `sources`.
     for feature in range(len(recipe.sources)):
         out = pointer(recipe.block.ctypes.data + 4 * BLOCK * feature, np.float32)
         centre, factor, size = recipe.centres[feature], recipe.factors[feature], recipe.sources[feature, 1]

@@ -62,7 +62,7 @@ class Numbers:
             return np.subtract(self.floats(), origin, dtype=np.float64)
         ticks = self.values.astype(np.int64, copy=False)
         whole = ticks // self.divisor
-        return self._with_gaps((whole - origin) + (ticks - whole * self.divisor) / self.divisor)
+        return self._with_gaps((ticks - whole * self.divisor) / self.divisor + (whole - origin))
 
     def _with_gaps(self, floats: Floats) -> Floats:
         if self.has_gaps:

@@ -19,7 +19,7 @@ from iec_tui.data.chunk import Block, Chunk, MemoryBlock
 from iec_tui.data.packs import DiskBlock, Extent, Packs, restorer, write_block
 from iec_tui.data.preview import previewed
 from iec_tui.data.query import answered
-from iec_tui.data.reading.batch import Source, distinct_names, first_batch
+from iec_tui.data.reading.batch import GENES, Source, distinct_names, first_batch
 from iec_tui.data.reading.ingest import FILE_COLUMN, Disk, Ingested, ingest
 from iec_tui.data.reading.inputs import Input, explained, open_source
 from iec_tui.data.reading.options import Reading
@@ -40,10 +40,8 @@ def read_table(origin: Origin, on_preview: Callable[[Table], None] | None = None
     origin = answered(origin, read_table)
     with suppress(OSError):
         cache.tidy()
-    all_files = all(given.is_file for given in origin.parts)
-    for wanted in dict.fromkeys([None, origin.in_use] if all_files and origin.cache else []):
-        if cached := _from_cache(replace(origin, in_use=wanted)):
-            return cached
+    if cached := _from_cache(origin):
+        return cached
 
     few = [origin.parts[place] for place in spread(len(origin.parts), PREVIEW_FILES)]
     glances = open_sources(few, origin.reading, glance=True)
@@ -55,12 +53,15 @@ def read_table(origin: Origin, on_preview: Callable[[Table], None] | None = None
             on_preview(replace(preview, is_preview=True))
     is_open = len(few) == len(origin.parts) and not any(source.is_glance for source in glances)
     sources = glances if is_open else open_sources(origin.parts, origin.reading)
-    narrow = _narrowed(sources, origin)
-    origin, sources = (origin, narrow) if narrow != sources else (replace(origin, in_use=None), sources)
-    if not (is_large or (origin.cluster and all_files) or (size and any(source.is_large for source in sources))):
+    is_large = is_large or (size > 0 and any(source.is_large for source in sources))
+    if is_large and (narrow := _narrowed(sources, origin)) != sources:
+        sources = narrow
+    elif origin.in_use and (cached := _from_cache(origin := replace(origin, in_use=None))):
+        return cached
+    if not (is_large or (origin.cluster and origin.is_files)):
         return _surveyed(origin, ingest(origin.parts, sources, origin.reading, origin.threads))
     try:
-        return _read_to_disk(origin, sources, keep=origin.cache and all_files)
+        return _read_to_disk(origin, sources, keep=origin.cache and origin.is_files)
     except OSError as error:
         full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         problem = "There is no room" if full else f"{error.strerror}"
@@ -88,12 +89,16 @@ def open_sources(inputs: Sequence[Input], reading: Reading, glance: bool = False
 
 def _narrowed(sources: list[Source], origin: Origin) -> list[Source]:
     """Without the columns that are not in use, where a format can pass over them."""
-    if origin.in_use is None or len(sources) > 1 or not sources[0].typed:
+    source, reading = sources[0], origin.reading
+    if not origin.in_use or len(sources) > 1 or not source.typed:
         return sources
-    reading = origin.reading
     named = [*dict(reading.kinds), *filter(None, (entry.rpartition("=")[0] for entry in reading.missing))]
-    used = columns_in_use([*origin.in_use, *named], dict.fromkeys(sources[0].names))
-    return sources if used is None else [sources[0].only(used)]
+    if (used := columns_in_use([*origin.in_use, *named], dict.fromkeys(source.names))) is None:
+        return sources
+    if not used.isdisjoint(source.embeddings):  # Its groups are named from whatever text is beside it.
+        others = (name for name in source.names if name not in source.embeddings)
+        used.update(name for name in others if source.roles.get(name) not in GENES)
+    return [source.only(used)]
 
 
 def _surveyed(origin: Origin, read: Ingested, packs: Packs | None = None) -> Table:
@@ -115,7 +120,7 @@ def _read_to_disk(origin: Origin, sources: Sequence[Source], keep: bool) -> Tabl
     say(f"Making a {kind} copy of the columns, up to about {expected} plus any text, in {cache.root()}")
     with ExitStack() as stack:
         folder = stack.enter_context(cache.draft())
-        cluster = origin.cluster if all(given.is_file for given in origin.parts) else None
+        cluster = origin.cluster if origin.is_files else None
         disk = Disk(partial(write_block, folder), partial(cache.remove_packs, folder))
         read = ingest(origin.parts, sources, origin.reading, origin.threads, disk, cluster)
         extents = tuple(cast(Sequence[Extent], read.blocks))
@@ -151,7 +156,7 @@ def _expected_bytes(inputs: Sequence[Input], sources: Sequence[Source]) -> float
 
 def _from_cache(origin: Origin) -> Table | None:
     folder = cache.folder_for(origin)
-    if (index := cache.read_index(folder)) is None:
+    if not (origin.cache and origin.is_files) or (index := cache.read_index(folder)) is None:
         return None
     try:
         packs, sampled = _opened(origin, folder, index.blocks), DiskBlock(Packs(folder), index.sample)

@@ -79,7 +79,10 @@ class Packs:
             if (file := self._held.get(extent.pack)) is None:
                 stack.callback(os.close, file := os.open(self.folder / extent.pack, os.O_RDONLY))
             with suppress(OSError):
-                if os.preadv(file, [record], start) == len(record) and _checksum(record) == extent.checksums[index]:
+                if (
+                    os.preadv(file, [record.data], start) == len(record)
+                    and _checksum(record) == extent.checksums[index]
+                ):
                     return record
         return None
 
@@ -167,6 +170,7 @@ def _checksum(record: np.ndarray) -> int:
 
 
 def _encoded(cells: Stored) -> np.ndarray:
+    details: tuple[int, ...]
     if isinstance(cells, Numbers):
         kind, details, arrays = b"n", (cells.divisor, cells.has_gaps, cells.rounded), [cells.values]
     elif isinstance(cells, Strings):

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from iec_tui.data.chunk import Chunk
-from iec_tui.data.reading.batch import Role, Source, first_batch
+from iec_tui.data.reading.batch import GENES, Role, Source, first_batch
 from iec_tui.data.reading.inputs import explained, open_source
 from iec_tui.data.reading.options import Kind, Reading
 from iec_tui.data.table import Origin, Table
@@ -71,13 +71,14 @@ def stream_of(origin: Origin, text: str, uses_all: bool, read_table: Callable[[O
 
 def _about(reading: Reading, names: set[str]) -> Reading:
     """Less what it says of columns that only the query's result has."""
+    reading = reading.naming(names)
     missing = tuple(entry for entry in reading.missing if entry.rpartition("=")[0] in ("", *names))
     return replace(reading, missing=missing, kinds=tuple(pair for pair in reading.kinds if pair[0] in names))
 
 
 def _is_ready(source: Source, reading: Reading) -> bool:
     """Whether a query can take the cells as they are stored."""
-    return source.typed and not reading.missing and not {"gene", "varying gene"} & set(source.roles.values())
+    return source.typed and not reading.missing and set(GENES).isdisjoint(source.roles.values())
 
 
 def _typed_stream(origin: Origin, source: Source, text: str, uses_all: bool) -> Stream:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
-from iec_tui.arrays import Ints, Mask
+from iec_tui.arrays import Mask
 from iec_tui.compute.reduction import Runner
 from iec_tui.compute.watch import checkpoint
 from iec_tui.data.chunk import Block, Chunk, Column, Memo
@@ -23,7 +24,7 @@ class Piece:
     columns: Mapping[str, Column]
     first_row: int
     start: int
-    kept: Ints | None = None  # A bit for each row.
+    kept: NDArray[np.uint8] | None = None  # A bit for each row.
     _memo: Memo = field(default_factory=Memo, init=False, repr=False)
 
     @property
@@ -62,7 +63,7 @@ def selected(pieces: Sequence[Piece], keep: Callable[[Chunk], Mask], runner: Run
     return tuple(some), start
 
 
-def _kept(keep: Callable[[Chunk], Mask], piece: Piece) -> Ints:
+def _kept(keep: Callable[[Chunk], Mask], piece: Piece) -> NDArray[np.uint8]:
     chunk, kept = piece(), np.zeros(piece.n_rows, bool)
     kept[chunk.row_numbers() - piece.first_row] = keep(chunk)
     return np.packbits(kept)

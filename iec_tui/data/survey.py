@@ -106,13 +106,13 @@ def _of_numbers(cells: Numbers) -> tuple[list[float], Floats | None]:
     values = cells.floats()
     low, high, gaps, infinite = np.fmin.reduce(values), np.fmax.reduce(values), 0, 0
     if np.isnan(values.max()):
-        gaps = np.count_nonzero(np.isnan(values))
+        gaps = int(np.count_nonzero(np.isnan(values)))
     if not (np.isfinite(low) and np.isfinite(high)):
         finite = values[np.isfinite(values)]
         low, high, infinite = finite.min(initial=np.inf), finite.max(initial=-np.inf), len(values) - len(finite) - gaps
     fractional = _has_fractions(values[:_TRIAL_ROWS]) or _has_fractions(values)
     with np.errstate(invalid="ignore", over="ignore"):
-        steps = 0 if fractional else np.count_nonzero(values[1:] - values[:-1] == 1)
+        steps = 0 if fractional else int(np.count_nonzero(values[1:] - values[:-1] == 1))
     distinct = None if _distinct(values[:_TRIAL_ROWS]) is None else _distinct(values)
     return [gaps, infinite, fractional, steps, low, high, values[0], values[-1]], distinct
 
@@ -125,7 +125,7 @@ def _of_strings(cells: Strings) -> tuple[list[float], Floats | None]:
     if len(used) <= MAX_PARTITIONS:
         keys = np.unique([key_of(level) for level in cells.levels.take(used).to_pylist()])
     low, high = (0, 0) if keys is None else (keys.min(initial=np.inf), keys.max(initial=-np.inf))
-    return [np.count_nonzero(cells.gaps()), 0, 0, 0, low, high, np.nan, np.nan], keys
+    return [int(np.count_nonzero(cells.gaps())), 0, 0, 0, low, high, np.nan, np.nan], keys
 
 
 def _sparse_totals(cells: Sparse) -> Floats:

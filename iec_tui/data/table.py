@@ -43,6 +43,11 @@ class Origin:
         return (self.answer,) if self.answer else self.inputs
 
     @property
+    def is_files(self) -> bool:
+        """Whether another process, or a later run, can read the same rows."""
+        return all(given.is_file for given in self.parts)
+
+    @property
     def title(self) -> str:
         return listed([given.name.rpartition("/")[2] for given in self.inputs], 1)
 

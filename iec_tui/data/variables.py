@@ -9,6 +9,7 @@ import numpy as np
 from iec_tui import display
 from iec_tui.arrays import Floats
 from iec_tui.data.chunk import Chunk, Form, Level
+from iec_tui.data.reading.batch import GENES
 from iec_tui.data.reading.options import Kind
 from iec_tui.data.reading.report import ColumnReport
 from iec_tui.data.survey import Facts
@@ -91,7 +92,7 @@ class Variable:
     @property
     def is_one_of_many(self) -> bool:
         """A gene, or a dimension of an embedding: a measurement, whatever its name and values suggest."""
-        return bool(self.embedding) or self.report.role in ("gene", "varying gene")
+        return bool(self.embedding) or self.report.role in GENES
 
     @property
     def is_discrete(self) -> bool:

@@ -5,7 +5,7 @@ import numpy as np
 from iec_tui.arrays import Floats
 from iec_tui.compute.kernel import kernel
 from iec_tui.compute.machine import use_widest_vectors
-from iec_tui.data.reading.numbers import DECIMAL_STEPS
+from iec_tui.data.decimals import DECIMAL_STEPS
 
 
 def widened(narrow: Floats) -> Floats:

@@ -32,7 +32,8 @@ class Request:
         """The table, read as `saved` was except where this request says otherwise."""
         asked = Reading() if self.repeats(saved) else self.origin.reading
         reading = _overridden(saved.reading, asked) if saved else asked
-        return read_table(replace(self.origin, reading=reading), on_preview)
+        in_use = None if saved else self.origin.in_use  # A saved exploration may need any column.
+        return read_table(replace(self.origin, reading=reading, in_use=in_use), on_preview)
 
     def chosen(self, table: Table) -> Table:
         return table.choosing(replace(self.choices, label=self.choices.label or self.default_label))

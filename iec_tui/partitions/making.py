@@ -48,7 +48,9 @@ def by_conditions(table: Table, conditions: Sequence[str]) -> Partitioning:
     texts = tuple(condition.strip() for condition in conditions)
     if not 0 < len(texts) <= MAX_PARTITIONS:
         raise IecError(f"There are {len(texts):,} conditions", f"Give 1 to {MAX_PARTITIONS:,}")
-    rule = conditions_on(texts, table.columns, {name for name, facts in table.facts.items() if facts.whole})
+    whole = {name for name, facts in table.facts.items() if facts.whole}
+    zoned = {name for name, column in table.report.columns.items() if column.is_zoned}
+    rule = conditions_on(texts, table.columns, whole, zoned)
     rule.groups(table.sample)  # So that a mistake shows now.
     return Partitioning("conditions", rule, texts if len(texts) > 1 else (texts[0], REST))
 

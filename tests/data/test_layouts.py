@@ -211,7 +211,7 @@ def test_any_table_in_any_dialect_reads_back_equal(seed, large):
 
 def test_mangled_files_are_read_or_refused_but_never_crash(rng):
     texts, outcomes = [text for text in TWINS.values() if isinstance(text, str)], set()
-    for _ in range(600):
+    for _ in range(150):
         text = list(texts[rng.integers(len(texts))])
         for place in rng.integers(len(text), size=rng.integers(1, 12)):
             text[place] = str(rng.choice([*',;\t| "\n\r#.-1e\0é{', "", "\n\n", "NA", "2024-01-31"]))

@@ -25,6 +25,7 @@ HEADS = {
     "tags": NAMES + "#loc+name,#indicator,#indicator+num\n",
     "a rule": NAMES + "----,-----,----\n",
     "comments": "# " + NAMES + "# -,m/s,kg\n",
+    "units, of which one is 1": NAMES + "UTC,1,kg\n",
     "descriptions and units": NAMES + "Site name,Mean speed,Dry mass\n[-],[m/s],[kg]\n\n",
 }
 
@@ -112,3 +113,9 @@ def test_every_line_can_be_kept_as_a_row():
 
 def test_windows_1252_may_be_mostly_accents():
     assert column(iec_tui.load(written(("n,x\n" + "ÉÀéç°±,1\n" * 9).encode("cp1252"))), "n")[0] == "ÉÀéç°±"
+
+
+def test_a_surveys_choices_join_the_names_of_its_questions():
+    rows = "".join(f"{n},2024-01-01,{20 + n},{('Cat', '')[n % 2]},Dog\n" for n in range(12))
+    table = iec_tui.load(written("Id,Start,Age,Pets,\n,,Response,Cat,Dog\n" + rows))
+    assert (list(table.variables), table.n_rows) == (["Id", "Start", "Age Response", "Pets Cat", "Pets Dog"], 12)

@@ -48,6 +48,8 @@ def test_each_cell_has_its_own_zone_and_a_shared_abbreviation_is_named():
         ("a", ["0 days 01:00:00", "2 days, 0:00:01", "-1 days +23:00:00"], "number", [3600, 172801, -3600]),
         ("Elapsed", ["00:01:00", "1-00:00:05"], "number", [60, 86405]),
         ("a", ["PT1H30M", "1h 2m 3s", "45s"], "number", [5400, 3723, 45]),
+        ("finish", ["3:10:00", "2:30:00", "4:00:00", "3:00:00"], "number", [11400, 9000, 14400, 10800]),
+        ("a", ["00:10:00", "00:20:00", "00:30:00", "00:40:00"], "time", [600, 1200, 1800, 2400]),
         ("a", ["01:00", "13:30", "24:00"], "time", [3600, 48600, 86400]),
         ("a", ["12:05 AM", "12:05 pm", "1:00:30 PM"], "time", [300, 43500, 46830]),
         ("a", ["10:00 BST", "00:30 CEST"], "time", [32400, 81000]),
@@ -63,6 +65,7 @@ def test_durations_are_seconds_and_times_of_day_are_times(name, cells, kind, val
 @pytest.mark.parametrize(
     ("name", "cells"),
     [("a", ["1.2.10", "1.3.11"]), ("a", ["2.10.1", "3.11.12"]), ("app_version", ["10.11.12", "10.12.10"]),
+     ("a", ["1.10.10", "2.11.12"]), ("a", ["10.15.10", "11.12.13"]), ("version", ["1.1", "1.10"]),
      ("a", ["5m", "10m"])],
 )  # fmt: skip
 def test_versions_and_distances_are_no_times(name, cells):

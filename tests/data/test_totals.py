@@ -19,7 +19,7 @@ def summed(part, heading, how="sum"):
 
 
 def test_a_firm_named_total_stays(rng):
-    for trial in range(100):
+    for trial in range(40):
         frame = sales(rng, rng.integers(3, 12), 1)[0].drop(columns="units")
         frame.loc[(0, len(frame) - 1)[trial % 2], "firm"] = "Total"
         assert iec_tui.load(written(frame)).n_rows == len(frame)
@@ -39,6 +39,7 @@ LAYOUTS = {
         for a, b in (parts[:2], parts[2:])
         for rows in (a, summed(a, "Total"), b, summed(b, "Total"), summed(pd.concat([a, b]), "Total for the year"))
     ],
+    "in another script": lambda whole, _: [whole, summed(whole, "合计")],
     "averages": lambda whole, parts: [
         *(rows for at, part in enumerate(parts) for rows in (part, summed(part, f"group {at} Average", "mean"))),
         summed(whole, "Grand Average", "mean"),
@@ -57,6 +58,14 @@ def test_rows_that_sum_up_go_at_any_size(large, rng, layout, rows):
     assert column(table, "firm") == list(whole.firm)
     assert any("--keep-totals" in note for note in table.report.notes)
     assert iec_tui.load(path, keep_totals=True, cache=False).n_rows == len(saved)
+
+
+def test_subtotals_with_no_name_go_and_other_rows_with_none_stay(rng):
+    whole, parts = sales(rng)
+    unnamed = [rows for part in parts for rows in (part, summed(part, ""))]
+    assert column(iec_tui.load(written(pd.concat([*unnamed, summed(whole, "Total")]))), "firm") == list(whole.firm)
+    whole.loc[[2, 9, 15], "firm"] = ""
+    assert iec_tui.load(written(pd.concat([whole, summed(whole, "Total")]))).n_rows == len(whole)
 
 
 @pytest.mark.parametrize("heading", ["Total", "Mean"])

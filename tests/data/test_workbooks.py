@@ -47,7 +47,7 @@ def test_a_hidden_sheet_is_read_only_when_asked_for():
     assert [iec_tui.load("book.xlsx", sheet=sheet).n_rows for sheet in (None, 1)] == [6, 2]
 
 
-@pytest.mark.parametrize("place", ["Z1048576", "XFD1048576", "A1048576", "H40"])
+@pytest.mark.parametrize("place", ["Z1048576", "XFD1048576", "A1048576", "H40", "B500"])
 @pytest.mark.parametrize("cell", ["x", 5])
 def test_a_stray_cell_is_left_out(place, cell):
     table = iec_tui.load(saved(TABLE, **{place: cell}))

@@ -176,7 +176,7 @@ def test_a_slow_condition_can_be_cancelled(table):
 def test_a_forked_child_can_use_conditions_and_dates_after_its_parent():
     def work():
         table = iec_tui.load("table.csv")
-        assert iec_tui.describe(table, where="day > '2024-01-20'").rules()
+        assert iec_tui.describe(table, where="day > '2024-01-20'").records()[0]["n"] == 55
 
     written("day,x\n" + "".join(f"{day}/01/2024,{day * 3}\n" for day in range(1, 32)) * 5)
     work()

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 # What a format says of a column: that it names the rows, that it is about the measurements rather than one of
 # them, or that it is a gene which does or does not vary enough to be drawn.
 Role = Literal["", "key", "annotation", "gene", "varying gene"]
+GENES: tuple[Role, ...] = ("gene", "varying gene")
 
 HEAD_ROWS = 4096
 _LINES_KEPT = 5

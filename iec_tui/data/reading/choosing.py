@@ -9,12 +9,20 @@ import numpy as np
 import pyarrow as pa
 
 from iec_tui.arrays import Floats
-from iec_tui.data.reading.clocks import DURATION_WORDS, clock_styles, duration_styles
+from iec_tui.data.reading.clocks import ClockStyle, are_durations, clock_styles, duration_styles
 from iec_tui.data.reading.numbers import PLAIN, Marks, NumberStyle, are_choices, is_ambiguous, number_styles
-from iec_tui.data.reading.numeric_times import names_a_time, numeric_time_styles
+from iec_tui.data.reading.numeric_times import numeric_time_styles
 from iec_tui.data.reading.options import Kind, Reading
 from iec_tui.data.reading.parsers import Parser, Style
-from iec_tui.data.reading.spellings import MISSING_DATES, MISSING_STRINGS, looks_missing, words_of
+from iec_tui.data.reading.spellings import (
+    DURATION_WORDS,
+    MISSING_DATES,
+    MISSING_STRINGS,
+    are_versions,
+    looks_missing,
+    names_a_time,
+    words_of,
+)
 from iec_tui.data.reading.times import TimeStyle, are_months, time_styles
 from iec_tui.data.reading.zones import zones_in
 
@@ -22,6 +30,7 @@ _SLIPS = 0.02  # The share of cells that may be unreadable in any column of valu
 _REMARKS = 0.1  # And among values too varied to be codes.
 _OUTVOTES = 0.05  # A style of number that changes cells must gain this many for each, so that a slip cannot.
 _FLOAT_DIGITS = 15
+_MOST_ANSWERS = 20  # To one question. Among more values than that, a rare "1,6" is a slip.
 
 _REGIONS = re.compile(r"(?i)EMEA|APAC|APJC?|LATAM|ANZ|MENA|EUR?|Europe|Asia")
 _AMERICA = re.compile(r"(?i)(the |north |n\.? ?)?americas?|AMER|AMS|NAM|NOAM|NORAM")
@@ -68,8 +77,10 @@ def time_parser(name: str, cells: Sequence[str], reading: Reading) -> Parser | N
     """For dates, times of day, and the durations that look like them."""
     wanted = dict(reading.kinds).get(name)
     cells = [cell for cell in cells if cell.lower() not in MISSING_DATES]
-    dates, clocks = time_styles(name, cells, reading.date_orders), clock_styles(name, cells)
-    durations = duration_styles(name, cells) if wanted != "time" else ()
+    if wanted != "time" and are_versions(name, cells):
+        return None
+    dates, clocks = time_styles(cells, reading.date_orders), clock_styles(cells)
+    durations = [*duration_styles(name, cells)] if wanted != "time" else []
     words = words_of(name)
     first = (durations, clocks) if words & DURATION_WORDS else (clocks,) if "time" in words else ()
     numbers = numeric_time_styles(name) if wanted == "time" or (names_a_time(name) and not wanted) else ()
@@ -77,8 +88,10 @@ def time_parser(name: str, cells: Sequence[str], reading: Reading) -> Parser | N
     style, doubt = fit.style, ""
     if wanted != "time" and not (fit.holds and not any(map(_is_number, fit.bad))):
         return None
+    if style == ClockStyle() and are_durations(fit.values) and not (other := _best_fit(durations, fit.good, style)).bad:
+        style = other.style
     if isinstance(style, TimeStyle) and style.order == "dmy" and not (reading.dates or reading.usual_dates):
-        other = _best_fit(time_styles(name, fit.good, ["mdy"]), fit.good, TimeStyle())
+        other = _best_fit(time_styles(fit.good, ["mdy"]), fit.good, TimeStyle())
         if not other.bad and are_months(fit.good):
             style, doubt = other.style, "the dates could also be day first (--dates dmy)"
         elif not other.bad:
@@ -93,7 +106,7 @@ def _is_number(cell: str) -> bool:
 
 def _number_parser(name: str, cells: Sequence[str], wanted: Kind | None, marks: Marks) -> Parser | None:
     if wanted != "number" and are_choices(cells, marks):
-        if sum("," in cell for cell in cells) > _SLIPS * len(cells):
+        if sum("," in cell for cell in cells) > _SLIPS * len(cells) or len(set(cells)) <= _MOST_ANSWERS:
             return None
         marks = replace(marks, order=".")
     fit = _best_fit(chain(number_styles(cells, marks), duration_styles(name, cells) if wanted else ()), cells, PLAIN)
@@ -102,7 +115,8 @@ def _number_parser(name: str, cells: Sequence[str], wanted: Kind | None, marks: 
         padded = any(re.match(r"[0+]\d", cell) for cell in good)
         merges = len(set(good)) > len(np.unique(fit.values))
         too_long = merges and all(cell.isdigit() and len(cell) > _FLOAT_DIGITS for cell in good)
-        if not fit.holds or too_long or (wanted == "category" and (padded or merges)):
+        is_code = wanted == "category" or "version" in words_of(name)
+        if not fit.holds or too_long or (is_code and (padded or merges)):
             return None  # Words, or codes that a number would respell or merge.
     doubt = ""
     is_open = not marks.is_shown and (style != PLAIN or marks.order[0] == ",")

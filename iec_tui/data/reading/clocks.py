@@ -15,11 +15,9 @@ from iec_tui.data.reading.spellings import words_of
 from iec_tui.data.reading.zones import without_zones
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
-DURATION_WORDS = frozenset(
-    "duration dur dauer elapsed took taken spent lap pace length runtime uptime downtime walltime cpu "  # noqa: SIM905
-    "latency delay wait waiting".split()
-)
 _HOUR_WORDS = frozenset({"h", "hh", "hr", "hrs", "hours", "hhmm"})
+_SMALL_HOURS = 5 * HOUR
+_FEWEST_TURNS = 0.25  # The share of steps that go against the others, in values that are in no order.
 
 _SECONDS = r"[0-5]\d(?:[.,]\d+)?"
 _CLOCK = rf"(?i)^(?P<h>\d\d?):(?P<m>[0-5]\d)(?::(?P<s>{_SECONDS}))? ?(?:(?P<half>[ap])\.?m\.?)?$"
@@ -78,11 +76,17 @@ class DurationStyle:
         return [f"durations read as seconds (1:30 is {'5,400' if self.in_hours else '90'})"]
 
 
-def clock_styles(name: str, cells: Sequence[str]) -> Iterator[ClockStyle]:
+def clock_styles(cells: Sequence[str]) -> Iterator[ClockStyle]:
     if _mostly(cells, re.compile(r"\d\d?[:.]\d\d[:.]\d\d|\d\d?:\d\d")):
         yield ClockStyle()
-        if "version" not in words_of(name):
-            yield ClockStyle(is_dotted=True)
+        yield ClockStyle(is_dotted=True)
+
+
+def are_durations(seconds: Floats) -> bool:
+    """Whether what reads as times of day is all before noon, mostly in the small hours, and no log of one night."""
+    steps = np.diff(seconds)
+    is_unordered = min((steps > 0).sum(), (steps < 0).sum()) > _FEWEST_TURNS * len(steps)
+    return bool(is_unordered and seconds.max() < 12 * HOUR and np.median(seconds) < _SMALL_HOURS)
 
 
 def duration_styles(name: str, cells: Sequence[str]) -> Iterator[DurationStyle]:

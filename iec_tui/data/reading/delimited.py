@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from iec_tui.arrays import Ints
 from iec_tui.data.reading.batch import Batch, Oddities, Source, distinct_names
 from iec_tui.data.reading.fitting import Rows, fitted, sifted
 from iec_tui.data.reading.layout import find_layout
@@ -79,9 +80,9 @@ class Delimited(Source):
         text, first_line = parts[skipped] if len(parts) > skipped else "", lines.first_line + skipped
         is_unfinished = bool(text) and not text.endswith("\n")
         n_lines = max(lines.line_ends - skipped, 0) + is_unfinished
-        if (cells := self._regular(text, n_lines)) is not None:
-            numbers, fields = first_line + np.arange(n_lines), np.full(n_lines, len(self.names))
-        else:
+        numbers: Ints = first_line + np.arange(n_lines)
+        fields: Ints = np.full(n_lines, len(self.names))
+        if (cells := self._regular(text, n_lines)) is None:
             each = pc.split_pattern(pa.array([text]), "\n").values[:n_lines]
             records = split(each, self.delimiter, first_line, self.spacing)
             numbers, (cells, fields) = records.lines, fitted(records, self.names)

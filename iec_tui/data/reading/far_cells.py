@@ -22,7 +22,7 @@ _FILLED_CELL = re.compile(rb'<((?:\w+:)?c) [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>
 
 def without_far_cells(file: BinaryIO) -> tuple[BinaryIO, list[str]]:
     """The workbook, and the places of the cells that were taken out. Damage is left for calamine to report."""
-    changed, strays = {}, []
+    changed, strays = dict[str, bytes](), []
     with suppress(zipfile.BadZipFile, zlib.error, NotImplementedError), zipfile.ZipFile(file) as book:
         for member in book.infolist():
             if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member.filename) and _may_be_sparse(book, member):

@@ -12,6 +12,7 @@ _FEWEST_ROWS_FOR_LEVELS = 8
 _COLUMNS_JUDGED = 60
 _FOREIGN_PER_NATIVE = 3  # A gloss may hold a value or two, such as a row number or the unit 1.
 _REMARK = re.compile(r"[<>≤≥].*\w|n\.?d\.?|b?[dl]l|lo[dq]|#\w+.*[!?]", re.I)  # What a row may have in a value's place.
+_SURVEY_CELLS = {"Response", "Open-Ended Response"}  # SurveyMonkey's. Beside them stand choices, which look like a row.
 _ASKS = re.compile(r".*\w\?|\{.*\}|#[a-z].*")  # A question, a survey's JSON, or a tag.
 
 
@@ -45,9 +46,12 @@ def _explains(cells: Sequence[str], rows: Sequence[Sequence[str]], valued: Value
             n_new_levels += place not in valued
         else:
             own_text += 1
-    if len(foreign) <= _FOREIGN_PER_NATIVE * native:
+    if not _SURVEY_CELLS.isdisjoint(foreign):
+        return True
+    are_units = 2 * sum(map(looks_like_gloss, filled)) > len(filled)
+    if len(foreign) <= (1 if are_units else _FOREIGN_PER_NATIVE) * native:
         return False
-    if 2 * sum(map(looks_like_gloss, filled)) > len(filled) or any(map(_ASKS.fullmatch, foreign)):
+    if are_units or any(map(_ASKS.fullmatch, foreign)):
         return True
     if not valued:
         return len(foreign) > 2 and all(" " in cell for cell in foreign)

@@ -42,7 +42,8 @@ def two_tiers(header: Record, records: Sequence[Record], first_line: int, width:
     """A line of group names and the line below it, one of them `header`, if only together do they name each column."""
 
     def repeats(names: Sequence[str]) -> bool:
-        return len(set(names[1:])) < len(names[1:])
+        """Blanks count, as under the names that a survey puts above its questions' choices."""
+        return len(set(names[1:])) < len(names[1:]) or names.count("") > 1
 
     for groups, members in pairwise(record for record in records if record.line < first_line):
         if header in (groups, members) and len(groups.cells) == len(members.cells) == width and members.filled > 2:

@@ -19,7 +19,8 @@ class Layout:
     valued: Valued
     heads: Sequence[Sequence[str]]  # The lines of names and glosses, which come again where files were joined.
     body: Sequence[Record]  # The first rows.
-    notes: tuple[str, ...] = ()
+    notes: tuple[str, ...]
+    header_line: int | None  # As `--header` would say it. None where the names take two lines.
 
     def column(self, place: int) -> list[str]:
         return [record.cells[place] for record in self.body if place < len(record.cells)]
@@ -61,7 +62,8 @@ def find_layout(head: Sequence[Record], header_line: int | None, is_spaced: bool
         notes.append(f"the numbers on line {header.line} were taken as names (--header 0 makes them a row)")
     names = _fitted_names(header, body, width) if header else [""] * max(width, len(body[0].cells) if body else 0)
     repeats = [head.cells for head in heads if head is heads[0] or head.filled > 1]
-    return Layout(tuple(names), first_line, valued, repeats, body, tuple(notes))
+    header_line = None if len(name_lines) > 1 else header.line if header else 0
+    return Layout(tuple(names), first_line, valued, repeats, body, tuple(notes), header_line)
 
 
 def _fitted_names(header: Record, body: Sequence[Record], width: int) -> list[str]:

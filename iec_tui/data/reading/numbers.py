@@ -7,11 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import ClassVar
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from iec_tui.arrays import Floats
 from iec_tui.data.chunk import Form
 from iec_tui.data.reading.spellings import UNIT, looks_missing
 
@@ -19,12 +17,9 @@ _CURRENCY = "$€£¥"
 _PLAIN = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
 _MULTIPLES = ("%", "‰", "k", "bn", "mn", "Mio", "Mrd", "Tsd")
 _LETTER_MULTIPLES = ("K", "m", "M", "G", "T", "B")  # After a space these are units, as in "4 m".
-_ROUNDED_SHARE = 0.9
 _CHOICES = re.compile(r"[1-9]?\d(, ?[1-9]\d?)*")
 _FEWEST_ASCENDING = 20  # Lists in order that would not all be so by chance, if they were decimals.
 _AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
-# By a float32's exponent bits: the largest power of ten whose steps it can still tell apart.
-DECIMAL_STEPS = 10.0 ** np.clip(np.floor((150 - np.arange(256)) * np.log10(2)), 0, 22)
 
 
 @dataclass(frozen=True)
@@ -84,14 +79,6 @@ class Marks:
     is_shown: bool  # The user, the format or some cell settles it.
     is_usual: bool  # Short of that, the delimiter and other evidence agree.
     has_points: bool = False  # Some column has decimal points.
-
-
-def is_rounded(narrow: Floats) -> bool:
-    """Whether a float32 column was typed or rounded, so that a condition such as `x >= 0.7` should meet its 0.7."""
-    steps = DECIMAL_STEPS[narrow.view(np.uint32) >> 23 & 255]
-    with np.errstate(invalid="ignore"):  # Raised by signalling NaNs.
-        is_short = (np.rint(narrow * steps) / steps).astype(np.float32) == narrow
-    return bool((is_short | np.isnan(narrow)).mean() > _ROUNDED_SHARE)
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:

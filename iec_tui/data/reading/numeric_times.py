@@ -11,17 +11,12 @@ import pyarrow.compute as pc
 
 from iec_tui.arrays import Floats
 from iec_tui.data.chunk import Form
-from iec_tui.data.reading.clocks import DAY, DURATION_WORDS, HOUR, MINUTE
+from iec_tui.data.reading.clocks import DAY, HOUR, MINUTE
 from iec_tui.data.reading.numbers import PLAIN
 from iec_tui.data.reading.spellings import words_of
 
 PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 _UNIT_NAMES = {"s": "seconds", "ms": "milliseconds", "us": "microseconds", "ns": "nanoseconds"}
-_TIME_WORDS = frozenset(
-    "date dates datetime time timestamp stamp ts dt day month epoch unix unixtime utc created updated "  # noqa: SIM905
-    "modified at dob datum zeit fecha yyyymm yyyymmdd".split()
-)
-_SPAN_WORDS = DURATION_WORDS | {"total", "response", "exec", "execution", "run", "delta", "diff", "count", "per"}
 _YEARS = (1800, 2200)  # Of dates in digits, which may also be 9999 for "no end".
 _COUNTED_SECONDS = (3e8, 4.2e9)  # From 1979 to 2103. The span is under a thousandfold, so one unit fits at most.
 
@@ -68,17 +63,11 @@ class EpochStyle:
         return [f"numbers read as {_UNIT_NAMES[self.unit]} since 1970 (--kind COLUMN=number overrides)"]
 
 
-def names_a_time(name: str) -> bool:
-    """As do sale_date, createdAt and SALEDATE. The values must still bear it out."""
-    words = words_of(name)
-    says_so = words & _TIME_WORDS or any(word.endswith(("timestamp", "date")) for word in words)
-    return bool(says_so) and not words & _SPAN_WORDS
-
-
 def numeric_time_styles(name: str) -> Iterator[CompactStyle | EpochStyle]:
     """Likeliest first. A name such as time_ns rules out the other units."""
     yield from map(CompactStyle, (8, 14, 12, 10))
-    if "time" not in (words := words_of(name)):
+    words = words_of(name)
+    if not any(word.endswith(("time", "zeit")) for word in words):
         yield CompactStyle(6)  # Under that name, 201203 is rather a time of day.
     yield from map(EpochStyle, [unit for unit in PER_SECOND if unit in words] or PER_SECOND)
 

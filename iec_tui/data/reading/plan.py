@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from iec_tui.data.chunk import Form
+from iec_tui.data.decimals import is_rounded
 from iec_tui.data.reading.batch import Source, first_batch
 from iec_tui.data.reading.choosing import Habits, choose_parser, mostly_readable, string_parser, time_parser
 from iec_tui.data.reading.numbers import (
@@ -18,13 +19,11 @@ from iec_tui.data.reading.numbers import (
     NumberStyle,
     are_choices,
     decimal_mark,
-    is_rounded,
     suggests_thousands,
 )
-from iec_tui.data.reading.numeric_times import names_a_time
 from iec_tui.data.reading.options import MAX_LEVELS, DateOrder, DecimalMark, Kind, Reading
 from iec_tui.data.reading.parsers import EXAMPLES, Parsed, Parser, Style, as_text, form_of
-from iec_tui.data.reading.spellings import looks_like_number, looks_missing
+from iec_tui.data.reading.spellings import looks_like_number, looks_missing, names_a_time
 from iec_tui.data.reading.times import TimeStyle
 
 HEAD_CELLS = 40_000

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 # Missing in any column. Words such as "none" are real levels of a category, so they only count among numbers.
 MISSING_STRINGS = ("", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "<NA>", "?", "\\N")
@@ -15,10 +16,24 @@ MISSING_DATES = ("infinity", "-infinity", "0000-00-00", "0000-00-00 00:00:00", "
 PARTITION_COLUMN = "iec_partition"  # By which an export of ours is known.
 WOULD_RUN = r"\s*[=@]|\s*[-+].|[\t\r]"  # How a cell starts if a spreadsheet takes it for a formula.
 
+# Words in the name of a column.
+DURATION_WORDS = frozenset(
+    "duration dur dauer elapsed took taken spent lap pace length runtime uptime downtime walltime cpu "  # noqa: SIM905
+    "latency delay wait waiting handle talk hold split chip".split()
+)
+_SPAN_WORDS = DURATION_WORDS | frozenset(
+    "total response exec execution run delta diff count per lifetime overtime".split()  # noqa: SIM905
+)
+_TIME_WORDS = frozenset(
+    "dates stamp ts dt day epoch unix utc created updated modified at dob fecha yyyymm yyyymmdd".split()  # noqa: SIM905
+)
+_TIME_ENDINGS = ("date", "time", "timestamp", "month", "datum", "zeit")
+
 UNIT = r"[$€£¥]|%|‰|°[CF]?|[A-Za-zµμΩ][A-Za-z0-9²³/]{0,5}"
 _NUMBER_LIKE = re.compile(
     r"[-+−(]?[$€£¥]? ?[-+−]?(\d+([.,'’]\d+| \d{3})*[.,]?|[.,]\d+)([eEdD][-+]?\d+)? ?[%€)-]?|[-+]?inf(inity)?", re.I
 )
+_VERSION = re.compile(r"\d+\.\d+\.\d{1,3}")
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _DATE = (
     rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){{1,2}}|\d\d?[-/ ]?{_MONTH}[-/ ]?(\d\d){{1,2}}"
@@ -44,6 +59,20 @@ _TYPE_LIKE = re.compile(
 def words_of(name: str) -> set[str]:
     """In lower case, from sale_date, saleDate or "Sale date"."""
     return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)}
+
+
+def are_versions(name: str, cells: Sequence[str]) -> bool:
+    """Whether cells such as 1.2.10 are no times. Those pad a part with a zero somewhere, or their name says time."""
+    if names_a_time(name) or not (dotted := [*filter(_VERSION.fullmatch, cells)]):
+        return False
+    return "version" in words_of(name) or not any(re.search(r"\b0\d", cell) for cell in dotted)
+
+
+def names_a_time(name: str) -> bool:
+    """As do sale_date, createdAt and SALEDATE. The values must still bear it out."""
+    words = words_of(name)
+    says_so = words & _TIME_WORDS or any(word.endswith(_TIME_ENDINGS) for word in words)
+    return bool(says_so) and not words & _SPAN_WORDS
 
 
 def looks_missing(cell: str) -> bool:

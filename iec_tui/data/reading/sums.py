@@ -19,7 +19,7 @@ class Heading(IntEnum):
     TOTAL = 1
     MEAN = 2
     STATISTIC = 3  # Such as N or Max. These are also names, so they go only with a total or a mean beside them.
-    BLANK = 4  # A last row with no label.
+    BLANK = 4  # A row with no label.
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,6 @@ import pyarrow.compute as pc
 
 from iec_tui.data import sql
 from iec_tui.data.chunk import Form
-from iec_tui.data.reading.numeric_times import names_a_time
 from iec_tui.data.reading.options import DateOrder
 from iec_tui.data.reading.spellings import looks_like_time
 from iec_tui.data.reading.zones import without_zones
@@ -26,7 +25,6 @@ _WHOLE = (
 )
 _ORDERS = {"dmy": ("%d", "%m"), "mdy": ("%m", "%d")}
 _ISO = r"CASE WHEN regexp_matches(cell, '^\d{4}[-/]\d.*(\d|/[A-Z]\w+)$') THEN try_cast(cell AS TIMESTAMPTZ) END"
-_VERSION = re.compile(r"\d\.\d+\.\d\d?|\d+\.\d\.\d\d?|\d+\.\d+\.\d")
 _DAY_AND_MONTH = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d+)(.*)")
 _FEWEST_MONTHS = 3
 _NANOSECOND_RANGE = 2**63 / 1e9 - 1  # Seconds either side of 1970.
@@ -66,14 +64,10 @@ class TimeStyle:
         return [*notes, "two-digit years taken as 1969 to 2068"] if any("%y" in f for f in self.formats) else notes
 
 
-def time_styles(name: str, cells: Sequence[str], orders: Sequence[DateOrder]) -> Iterator[TimeStyle]:
+def time_styles(cells: Sequence[str], orders: Sequence[DateOrder]) -> Iterator[TimeStyle]:
     """Styles to try, likeliest first, each with just the formats that these cells use."""
     if sum(map(looks_like_time, cells[:100])) * 2 < len(cells[:100]):
         return
-    if "version" in name.lower() and "date" not in name.lower() and all(cell.count(".") == 2 for cell in cells):
-        return
-    if not names_a_time(name) and any(map(_VERSION.fullmatch, cells)):
-        return  # A date with a two-digit year is padded, as in 01.02.10, unless the column's name says date.
     yield TimeStyle()
     data = pa.record_batch([_local(pa.array(cells, pa.string()))[0]], ["cell"])
     for first, second in (_ORDERS[order] for order in orders):

@@ -19,13 +19,16 @@ from iec_tui.data.reading.sums import Entries, Heading, may_reach_beyond, moment
 
 _TOTAL = (
     "(grand|sub)?[- ]?tota(ls?|le|al)|sum|(zwischen|gesamt)?summe|(ins)?gesamt|(gesamt)?ergebnis|somme|suma|sous-total"
+    "|summa|totalt|razem|celkem|toplam"
 )
+# Matched anywhere in a cell, since a word's edge is known only in ASCII.
+_TOTAL_ANYWHERE = "[合总總総小][计計]|[합소총]계|итог|всего|σύνολο|összesen|yhteensä"
 _MEAN = "average|avg|mean|mittelwert|moyenne"
 _HEADINGS = {
     Heading.STATISTIC: r"^(n|count|s\.?[de]\.?m?|st(an)?d(ard)?\.? ?(dev|deviation|err|error)?|stdev|var(iance)?"
     r"|%?(cv|rsd)%?|median|min(imum)?|max(imum)?|range|(25|50|75)%)\.?\s*:?$",
     Heading.MEAN: rf"^({_MEAN})\b|\b({_MEAN})\W*$",
-    Heading.TOTAL: rf"^\W*({_TOTAL})\b|\b({_TOTAL})\W*$|^(all|overall)$",
+    Heading.TOTAL: rf"^\W*({_TOTAL})\b|\b({_TOTAL})\W*$|^(all|overall)$|{_TOTAL_ANYWHERE}",
 }
 _CLAIM = f"{_HEADINGS[Heading.MEAN]}|{_HEADINGS[Heading.TOTAL]}"
 _LONGEST_HEADING = 80
@@ -41,7 +44,8 @@ class Totals:
     ) -> None:
         self._layout, self._names, self._reading, self._marks, self._blocks = layout, names, reading, marks, blocks
         self._worded = [place for place in range(len(names)) if place not in layout.valued][:_LABEL_COLUMNS]
-        self._lock, self._lines = threading.Lock(), None
+        self._lock = threading.Lock()
+        self._lines: Ints | None = None
 
     def left_out_of(self, rows: Rows) -> Rows:
         if self._reading.keep_totals or not len(rows.cells):
@@ -86,8 +90,12 @@ class Totals:
         # A statistic that stands beside no total or mean is a name.
         runs = np.cumsum(headings == Heading.NONE)
         headings[~np.isin(runs, runs[(headings == Heading.TOTAL) | (headings == Heading.MEAN)])] = Heading.NONE
-        if rows.is_last and not headings[-1] and not labels[0][-1].as_py().strip():
-            headings[-1], words[-1] = Heading.BLANK, " "
+        is_blank = np.zeros(len(headings), bool)
+        for cells in claiming:  # Beside a named total, the subtotals may have no name.
+            is_blank |= _says(cells, "^$")
+        is_blank[-1] |= rows.is_last and not labels[0][-1].as_py().strip()
+        is_blank &= (headings == Heading.NONE) & (2 * is_blank.sum() < len(headings))
+        headings[is_blank], words[is_blank] = Heading.BLANK, " "
         return headings, np.where(headings == Heading.NONE, "", words)
 
     def _entries(self, rows: Rows, headings: Ints, words: np.ndarray) -> Entries:

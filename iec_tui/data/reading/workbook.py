@@ -1,7 +1,6 @@
 """One sheet of a spreadsheet, as cells of text."""
 
 import datetime
-import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -24,6 +23,7 @@ if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
 _DAY_ZERO = datetime.datetime(1899, 12, 31)
+_STRAY_ROWS = 10  # Of nothing, between a table and a lone cell under one of its columns.
 
 
 class Workbook(Source):
@@ -102,20 +102,23 @@ def _texts(rows: list[list[Any]]) -> list[list[str]]:
 
 def _text(cell: object) -> str:
     if isinstance(cell, float):
-        return re.sub(r"\.\d{3}$", r"\g<0>0", exact(cell))  # So that 1.234 can never be taken for a thousand.
+        text = exact(cell)
+        return text + "0" if text[-4:-3] == "." else text  # So that 1.234 can never be taken for a thousand.
     if isinstance(cell, datetime.timedelta):
         return _text(cell.total_seconds())
     return str(cell).lower() if isinstance(cell, bool) else str(cell).strip()
 
 
 def _crop(cells: list[list[str]]) -> list[str]:
-    """Cuts off closing cells that are alone in their row and their column, and gives their places."""
+    """Cuts off closing cells that are alone in their row, and in their column or far below, and gives their places."""
     strays, counts = [], [len(column) - column.count("") for column in zip(*cells)]
     while len(cells) > 1 and len(filled := [place for place, cell in enumerate(cells[-1]) if cell]) <= 1:
-        if filled and (counts[filled[0]] > 1 or any(cells[-2])):
-            break
-        strays += [f"row {len(cells)}" for _ in filled]
-        counts = [0 if place in filled else count for place, count in enumerate(counts)] if filled else counts
+        if filled:
+            is_far = sum(map(bool, counts)) > 1 and not any(map(any, cells[-1 - _STRAY_ROWS : -1]))
+            if not is_far and (counts[filled[0]] > 1 or any(cells[-2])):
+                break
+            strays.append(f"row {len(cells)}")
+            counts[filled[0]] -= 1
         cells.pop()
     used = [place for place, count in enumerate(counts) if count] or [0]
     span = slice(used[0] if len(used) == 1 else 0, used[-1] + 1)  # Columns keep their places, as names go by them.

@@ -1,6 +1,7 @@
 """Folders of parts, as Spark, Hive, pandas and DuckDB write them."""
 
 import datetime as dt
+import gzip
 from pathlib import Path
 
 import duckdb
@@ -18,7 +19,7 @@ from iec_tui.data.asking import inputs_of, origin_of
 from iec_tui.data.load import read_table
 from iec_tui.data.reading.options import Reading
 from tests.data.formats.reading import drawn, exported, kinds
-from tests.tables import column
+from tests.tables import column, written
 
 FRAME = pd.DataFrame({"x": np.arange(12) / 2, "town": ["a/b", "São Paulo", None] * 4, "month": [2, 10] * 6})
 
@@ -128,3 +129,18 @@ def test_a_folder_that_is_not_one_table_is_refused_with_the_cause(name, content,
     put(name, content)
     with pytest.raises(IecError, match=cause):
         iec_tui.load("table")
+
+
+@pytest.mark.parametrize(
+    ("texts", "names"),
+    [
+        (["c,w,\n", "a,u,1\nb,v,2\n", ""], ["x1", "x2", "x3"]),
+        (["g,2020,2021\nc,3,4\n", "g,2020,2021\na,1.5,2.5\nb,2.5,3\n", "\n"], ["g", "2020", "2021"]),
+    ],
+)
+def test_a_small_part_is_laid_out_as_the_largest_and_an_empty_one_is_passed_over(texts, names):
+    Path("table").mkdir()
+    for number, text in enumerate(texts):
+        written(gzip.compress(text.encode()), f"table/part-{number:05}.csv.gz")
+    table = iec_tui.load("table")
+    assert (list(table.variables), column(table, names[0])) == (names, ["c", "a", "b"])

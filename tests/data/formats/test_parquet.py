@@ -3,7 +3,6 @@
 import datetime as dt
 import json
 import pickle
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,8 +13,7 @@ from numpy.testing import assert_array_equal
 
 import iec_tui
 from iec_tui import IecError
-from iec_tui.data.asking import inputs_of, origin_of
-from iec_tui.data.load import read_table
+from iec_tui.data import cache
 from iec_tui.data.reading.arrow_types import as_json
 from iec_tui.data.reading.inputs import file_input, open_source
 from iec_tui.data.reading.options import Reading
@@ -122,13 +120,14 @@ def test_only_the_columns_asked_for_are_read():
     assert source.inner.names == ("pos", "e")
 
 
-def test_a_command_loads_only_the_columns_in_use_and_still_exports_all(large):
+def test_a_command_loads_only_the_columns_in_use_and_still_exports_all(large, cli):
     path = saved({name: np.arange(5000) for name in ("a1", "a2", "b", "c d", "unused")})
-    origin = origin_of(inputs_of(path), Reading(), 2, None, True)
     for _ in range(2):  # The second comes from the cache.
-        table = read_table(replace(origin, in_use=("a?", '"C D" > b + row')))
-        assert list(table.columns) == ["a1", "a2", "b", "c d"] and exported(table) == pq.read_table(path)
-    assert len(read_table(replace(origin, in_use=("a1", "typo"))).columns) == len(read_table(origin).columns) == 5
+        cli("export", path, "--columns", "a?", "--where", '"C D" > b + row', "-o", "out.parquet", "--force")
+        assert pq.read_table("out.parquet").select(range(5)) == pq.read_table(path)
+    [entry] = cache.entries()
+    assert list(cache.read_index(entry.folder).columns) == ["a1", "a2", "b", "c d"]
+    assert "'unused'" in cli("describe", path, "--columns", "a1,unusd", "--where", "b > 9", fails=True)[1]
 
 
 def test_columns_are_chosen_by_pattern_by_embedding_and_by_struct(rng):

@@ -11,13 +11,14 @@ from urllib.parse import unquote
 
 import pyarrow as pa
 
-from iec_tui.data.reading.compression import is_document, is_marker
+from iec_tui.data.reading.compression import blocks, is_document, is_marker
 from iec_tui.data.reading.formats.refused import check_entry
 from iec_tui.display import listed
 from iec_tui.errors import IecError
 
 FILE_COLUMN = "file"
 
+_EMPTY_BYTES = 64  # At most, in a compressed file of nothing.
 _KEY = re.compile(r"([^=]+)=(.*)", re.DOTALL)
 _NO_VALUE = ("__HIVE_DEFAULT_PARTITION__", "NULL", "")
 _SUFFIX = re.compile(r"(?i)(\.(?!(?:gz|bz2|xz|zst|lz4|deflate)$)[a-z][a-z\d]{1,7})?(\.(gz|bz2|xz|zst|lz4|deflate))?$")
@@ -62,7 +63,7 @@ def listing_of(folder: Path) -> Listing:
     return Listing(ordered, sorted(inside for inside in documents + others if inside not in parts))
 
 
-def _files(folder: str, inside: str, linked: set[str]) -> Iterator[tuple[str, os.DirEntry[str]]]:
+def _files(folder: str, inside: str, linked: set[Path]) -> Iterator[tuple[str, os.DirEntry[str]]]:
     with os.scandir(folder) as found:
         entries = list(found)
     for entry in entries:
@@ -71,15 +72,24 @@ def _files(folder: str, inside: str, linked: set[str]) -> Iterator[tuple[str, os
         if is_marker(entry.name):
             continue
         if not entry.is_dir():
-            if entry.stat().st_size:
+            if not _is_empty(entry):
                 yield inside + entry.name, entry
-        elif not entry.is_symlink():
+        elif not entry.is_symlink() or _leads_somewhere_new(Path(entry.path), linked):
             yield from _files(entry.path, f"{inside}{entry.name}/", linked)
-        elif (target := os.path.realpath(entry.path)) not in linked and not Path(folder).resolve().is_relative_to(
-            target
-        ):
-            linked.add(target)
-            yield from _files(entry.path, f"{inside}{entry.name}/", linked)
+
+
+def _is_empty(entry: os.DirEntry[str]) -> bool:
+    if entry.stat().st_size > _EMPTY_BYTES:
+        return False
+    return not entry.is_file() or not any(block.strip() for block, _ in blocks(Path(entry.path), _EMPTY_BYTES))
+
+
+def _leads_somewhere_new(link: Path, linked: set[Path]) -> bool:
+    """Each linked folder is followed once, and never one that holds the link."""
+    target = link.resolve()
+    is_new = target not in linked and not link.parent.resolve().is_relative_to(target)
+    linked.add(target)
+    return is_new
 
 
 def _natural(path: str) -> str:

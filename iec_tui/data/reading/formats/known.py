@@ -6,8 +6,10 @@ import tempfile
 import zipfile
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+import pyarrow as pa
 
 from iec_tui.compute.watch import checkpoint
 from iec_tui.data.reading import compression
@@ -103,17 +105,26 @@ def _open_folder(folder: Path, reading: Reading, glance: bool) -> Source:
     if format_of(Path(paths[names[0]])) is PARQUET:
         source = open_parquet_parts(paths, keys)
     if source is None:
-        parts: dict[str, Source] = {}
-        for name, path in paths.items():
-            checkpoint("Listing", len(parts) / len(paths))
-            with naming(name):
-                parts[name] = flattened(_open_file(Path(path), reading))
-        source = Joined(parts, [Path(path).stat().st_size for path in paths.values()], keys)
+        source = _joined({name: Path(path) for name, path in paths.items()}, keys, reading)
     if folders.FILE_COLUMN in keys and folders.FILE_COLUMN in source.names[-1:]:
         source.roles = {folders.FILE_COLUMN: "annotation", **source.roles}
     source.notes += listing.notes
     source.is_glance, source.is_large = len(paths) < len(names), source.is_large or len(names) > MANY_PARTS
     return source
+
+
+def _joined(paths: Mapping[str, Path], keys: Mapping[str, pa.Array], reading: Reading) -> Source:
+    """Parts that one program wrote are laid out alike, and the largest shows best how. A small one could mislead."""
+    sizes, parts = {name: path.stat().st_size for name, path in paths.items()}, {}
+    if folders.FILE_COLUMN not in keys:
+        with naming(largest := max(sizes, key=sizes.__getitem__)):
+            if isinstance(model := _open_file(paths[largest], reading), Delimited):
+                reading = replace(reading, delimiter=model.delimiter, header=model.layout.header_line)
+    for number, (name, path) in enumerate(paths.items()):
+        checkpoint("Listing", number / len(paths))
+        with naming(name):
+            parts[name] = flattened(_open_file(path, reading))
+    return Joined(parts, [*sizes.values()], keys)
 
 
 def _open_file(path: Path, reading: Reading, depth: int = 0) -> Source:
