@@ -149,7 +149,7 @@ def plane_of(space: Space, x: int, y: int) -> Projection:
 
 
 def unit_rows(vectors: Floats) -> Floats:
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    lengths = np.hypot.reduce(vectors, axis=-1, keepdims=True, initial=0)  # Squares of raw units can overflow.
     return np.asarray(vectors / np.where(lengths > 0, lengths, 1), float)
 
 

@@ -6,9 +6,11 @@ from datetime import datetime, timedelta
 import numpy as np
 
 from iec_tui.data.features import Feature
-from iec_tui.data.transforms import transformed
-from iec_tui.display import moment, number, roundest
+from iec_tui.data.transforms import Transform, transformed
+from iec_tui.display import listed, moment, number, roundest
 from iec_tui.projection import Projection
+
+Tick = tuple[float, str]  # A place and its label.
 
 _EPOCH = datetime(1970, 1, 1)
 _MINUTE, _HOUR, _DAY = 60, 3600, 86_400
@@ -28,7 +30,7 @@ def round_values(low: float, high: float, most: int) -> list[float]:
     return [count * step for count in range(math.ceil(low / step), math.floor(high / step) + 1)][: most + 1]
 
 
-def round_times(low: float, high: float, most: int) -> list[tuple[float, str]]:
+def round_times(low: float, high: float, most: int) -> list[Tick]:
     """Up to `most` round moments between two, in seconds since 1970, each with a label of at most seven characters."""
     rough = (high - low) / max(most, 1)
     try:
@@ -53,7 +55,7 @@ def _time_label(seconds: int) -> str:
     return f"{when:%H:%M}" if seconds % _DAY or not seconds else f"{when:%b} {when.day}"
 
 
-def ticks(projection: Projection, axis: int, low: float, high: float, most: int) -> list[tuple[float, str]]:
+def ticks(projection: Projection, axis: int, low: float, high: float, most: int) -> list[Tick]:
     """Coordinates with their labels, which are in the file's units when the axis is a single variable."""
     space, sole = projection.space, projection.sole_variable(axis)
     if sole is None:
@@ -69,13 +71,13 @@ def ticks(projection: Projection, axis: int, low: float, high: float, most: int)
     elif feature.form != "number":
         marks = round_times(start, end, most)
     elif feature.transform in ("log", "asinh"):
-        marks = _bent_marks(feature, round_values(start, end, most), start, end)
+        marks = _bent_marks(feature, feature.transform, round_values(start, end, most), start, end)
     else:
         marks = [(value, number(value, end - start)) for value in round_values(start, end, most)]
     return [((value - offset) / factor, label) for value, label in marks]
 
 
-def _bent_marks(feature: Feature, places: list[float], start: float, end: float) -> list[tuple[float, str]]:
+def _bent_marks(feature: Feature, transform: Transform, places: list[float], start: float, end: float) -> list[Tick]:
     """Near evenly spaced `places` on a transformed axis, the roundest values in the file's units."""
     reach = (places[1] - places[0]) / 2.5 if len(places) > 1 else 0.0
     marks = []
@@ -83,15 +85,16 @@ def _bent_marks(feature: Feature, places: list[float], start: float, end: float)
         low, high = feature.original(np.clip([place - reach, place + reach], start, end)).tolist()
         if math.isfinite(high - low):
             value = 0.0 if low <= 0 <= high else roundest(low, high)
-            marks.append(
-                (float(transformed(np.array(value), feature.transform, feature.scale)), number(value, high - low))
-            )
+            marks.append((float(transformed(np.array(value), transform, feature.scale)), number(value, high - low)))
     return marks
 
 
 def title(projection: Projection, axis: int, most: int | None = None) -> str:
     """What the labels of `ticks` measure."""
     if (sole := projection.sole_variable(axis)) is None:
+        space, loadings = projection.space, projection.loadings[axis]
+        if any(feature.embedding for feature, loading in zip(space.features, loadings) if loading):
+            return f"a weighted sum of {listed(list(space.by_variable(loadings**2)))}"
         return projection.formula(axis, most)
     feature = projection.space.features[sole]
     if feature.transform in ("log", "asinh"):

@@ -58,13 +58,12 @@ def marks_of(inks: Inks) -> str:
 
 def _level_bars(difference: LevelDifference, width: int, height: int, inks: Inks, colour: Style) -> list[Line]:
     """Each side's share of the levels in which they differ most."""
-    levels = sorted(difference.levels, key=lambda level: -abs(level.excess))[: height // 2]
+    levels = sorted(difference.levels, key=lambda level: -abs(level.excess))[: (height - 1) // 2]
     short = shorten([level.level for level in levels], width // 4)
-    margin, top = (
-        max(map(cell_len, short.values()), default=0) + 1,
-        max((max(level[1:]) for level in levels), default=0),
-    )
-    lines = []
+    margin = max(map(cell_len, short.values()), default=0) + 1
+    top = max((max(level.share, level.share_other) for level in levels), default=0)
+    title = Segment(f"Levels of {printable(difference.name)}  ", BOLD)
+    lines = [[title, Segment("█", colour), Segment(" this group  "), Segment("▒", inks.grey), Segment(" the others")]]
     for level in levels:
         sides = ((short[level.level], level.share, "█", colour), ("", level.share_other, "▒", inks.grey))
         for label, share, mark, style in sides:
@@ -81,7 +80,7 @@ def _histograms(found: Distributions, difference: Difference, width: int) -> tup
     bars = max(count for count in range(1, BINS + 1) if BINS % count == 0 and count <= max(most, 2))
     shares = found.counts[:, 1:-1].reshape(2, bars, -1).sum(axis=2) / _totals(found)
     steps = np.repeat(np.linspace(0, 1, bars + 1), 2)
-    curves = [(steps, np.pad(np.repeat(shares[side], 2), 1), side) for side in (1, 0)]
+    curves: list[Curve] = [(steps, np.pad(np.repeat(shares[side], 2), 1), side) for side in (1, 0)]
     return curves, max(shares.max(), 1e-3)
 
 
@@ -89,7 +88,7 @@ def _cumulative_curves(found: Distributions, difference: Difference, width: int)
     """With a bar between them where they are D apart."""
     shares = np.cumsum(found.counts, axis=1)[:, :-1] / _totals(found)
     places = np.linspace(0, 1, BINS + 1)
-    curves = [(places, shares[side], side) for side in (1, 0)]
+    curves: list[Curve] = [(places, shares[side], side) for side in (1, 0)]
     if np.isfinite(difference.location):
         place = min(int(np.searchsorted(found.edges, difference.location, "right")), BINS)
         curves.append((places[[place, place]], shares[:, place], 2))

@@ -32,9 +32,6 @@ class Inks:
     glyphs: Glyphs = "braille"
     depth: Depth = 256
 
-    def partition(self, place: int) -> Style:
-        return self.group(place + 1)
-
     def group(self, number: int) -> Style:
         """The colour of the group with this number, from 1."""
         if not self.depth:

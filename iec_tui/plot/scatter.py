@@ -21,17 +21,12 @@ from iec_tui.view import View
 
 _MOST_NUMBERED = 50
 _ROWS_FOR_MIDDLES = 5000
-_NUDGES = (
-    (0, 0),
-    (0, -1),
-    (0, 1),
-    (2, 0),
-    (-2, 0),
-    (2, -1),
-    (-2, 1),
-    (3, 0),
-    (-3, 0),
-)  # For a number that is in the way.
+# Where a group's number may go, as columns and lines from its middle.
+_NUDGES = ((0, 0), (1, 0), (-1, 0), (0, -1), (0, 1), (2, 0), (-2, 0), (2, -1), (-2, 1), (3, 0), (-3, 0))
+_SMALL_GROUP = 6  # Inked cells around a group's middle, up to which its number would hide too much of it.
+_SPARSE = 1 / 6  # Rows per cell, below which the single dots of a large picture are too faint.
+_LARGE = 30  # Lines.
+_LEAST_DOTS = 4  # Of a group that has that many rows. A tight one would otherwise be a single dot.
 
 
 @dataclass(frozen=True)
@@ -123,9 +118,11 @@ def render(table: Table, scatters: Sequence[Scatter], width: int, height: int, i
     for scatter, frame, counted in zip(scatters, frames, counts):
         layers = counting.in_view(counted)
         off_view = table.rows_counted - int(layers.sum())
-        if (scatter.window or height > 30) and layers.sum() < width * height / 6:  # So few that dots are faint.
-            layers = layers + np.roll(layers, 1, axis=2) * (np.arange(layers.shape[2]) > 0)
-            layers = layers + np.roll(layers, 1, axis=1) * (np.arange(layers.shape[1]) > 0)[:, None]
+        if (scatter.window or height > _LARGE) and layers.sum() < _SPARSE * width * height:
+            layers = _thickened(layers)
+        elif scatter.colouring:
+            is_tight = (np.count_nonzero(layers, axis=(1, 2)) < _LEAST_DOTS) & (layers.sum(axis=(1, 2)) >= _LEAST_DOTS)
+            layers = np.where(is_tight[:, None, None], _thickened(layers), layers)
         if colouring := scatter.colouring:
             styles = colouring.layers(inks)[1]
             picture = draw(layers[: len(styles)], inks, styles, colouring.highlight in colouring.partitioning.names)
@@ -138,21 +135,29 @@ def render(table: Table, scatters: Sequence[Scatter], width: int, height: int, i
     return drawn
 
 
+def _thickened(layers: Ints) -> Ints:
+    """With each dot drawn as two by two."""
+    padded = np.pad(layers, ((0, 0), (1, 0), (1, 0)))
+    return layers + padded[:, :-1, 1:] + padded[:, 1:, :-1] + padded[:, :-1, :-1]
+
+
 def _number(picture: Picture, table: Table, scatter: Scatter, window: Window, inks: Inks) -> dict[int, tuple[int, int]]:
-    """Write each group's number at its middle, or as near as the others leave room for."""
+    """Write each group's number at its middle, or beside a small one, or as near as the others leave room for."""
     colouring = scatter.marked or scatter.colouring
     if colouring is None or colouring.ordered:
         return {}
     partitioning, (height, width) = colouring.partitioning, picture.glyphs.shape
-    marks, taken = {}, set[tuple[int, int]]()
+    marks, taken, is_inked = {}, set[tuple[int, int]](), picture.glyphs != ord(" ")
     for place, middle in middles(table, replace(scatter, colouring=colouring)).items():
         name, (x, y) = partitioning.names[place], picture.cell_at(window.shares(middle))
         number = str(partitioning.number(name))
         if not (0 <= x < width and 0 <= y < height):
             continue
-        spots = [(np.clip(x + dx, 0, width - len(number)), np.clip(y + dy, 0, height - 1)) for dx, dy in _NUDGES]
+        spots = [(max(min(x + dx, width - len(number)), 0), max(min(y + dy, height - 1), 0)) for dx, dy in _NUDGES]
+        if is_inked[max(y - 1, 0) : y + 2, max(x - 2, 0) : x + 3].sum() <= _SMALL_GROUP:
+            spots.sort(key=lambda spot: is_inked[spot[1], spot[0] : spot[0] + len(number)].any())
         free = (spot for spot in spots if all((spot[0] + cell, spot[1]) not in taken for cell in range(len(number))))
-        x, y = marks[place] = tuple(map(int, next(free, spots[0])))
+        x, y = marks[place] = next(free, spots[0])
         taken |= {(x + cell, y) for cell in range(-1, len(number) + 1)}  # Or 1 beside 2 would read as 12.
         is_lit = colouring.highlight not in partitioning.names or name == colouring.highlight
         style = PLAIN if scatter.marked else replace(colouring, highlight=None).style(place, inks)

@@ -1,23 +1,24 @@
 """The list of a table's variables, for the app and the command line alike."""
 
+from collections.abc import Sequence
+
 import numpy as np
-from rich.box import Box
-from rich.table import Column, Table
+from rich.cells import cell_len, set_cell_size
+from rich.style import Style
 from rich.text import Text
 
 from iec_tui.arrays import Ints
 from iec_tui.data.table import Table as Data
 from iec_tui.data.transforms import transformed
 from iec_tui.data.variables import Variable
-from iec_tui.display import counted, shorten
+from iec_tui.display import counted, printable, shorten
 from iec_tui.plot.inks import BOLD, DIM, PLAIN, Inks
-from iec_tui.plot.tables import as_text, plain
+from iec_tui.plot.tables import as_text
 from iec_tui.plot.thumbnails import strips
 
-TITLES = ("kind", "range", "gaps", "in views", "histogram")
+_TITLES = ("variable", "kind", "range", "gaps", "in views")
 _BINS = 128
-_NARROWEST_STRIP, _WIDEST_STRIP = 10, 32
-_SPACES = Box("    \n" * 8, ascii=True)  # Parts the columns. Padding would too, but lays out every cell twice.
+_WIDEST_NAME, _NARROWEST_STRIP, _WIDEST_STRIP = 44, 10, 48
 
 
 def listed_variables(data: Data) -> list[Variable]:
@@ -30,32 +31,29 @@ def variable_title(variable: Variable) -> str:
     return variable.embedding or variable.name
 
 
-def variable_cells(data: Data, variable: Variable, strip_width: int, inks: Inks) -> list[Text]:
-    """One for each of `TITLES`."""
-    counts = _histogram(data, variable)[None]
-    [strip] = strips(counts, np.zeros_like(counts), strip_width, inks, PLAIN)
-    return [*map(plain, _words(data, variable)), as_text([strip])]
+def variable_lines(data: Data, variables: Sequence[Variable], width: int, inks: Inks) -> list[Text]:
+    """The titles, and then a line for each variable, which ends in its histogram."""
+    names = shorten([*map(variable_title, variables)], min(width // 4, _WIDEST_NAME))
+    rows = [_TITLES, *((names[variable_title(v)], *map(printable, _words(data, v))) for v in variables)]
+    widths = [max(map(cell_len, column)) for column in zip(*rows)]
+    gap = 2 if sum(widths) + 2 * len(widths) + _NARROWEST_STRIP <= width else 1
+    spare, extent = width - sum(widths) - gap * len(widths), _TITLES.index("range")
+    widths[extent] = max(widths[extent] - max(_NARROWEST_STRIP - spare, 0), len("range"))
+    strip_width = max(min(spare, _WIDEST_STRIP), _NARROWEST_STRIP)
+
+    def line(row: Sequence[str], last: Text, style: Style) -> Text:
+        cells = (set_cell_size(shorten([cell], room)[cell], room + gap) for cell, room in zip(row, widths))
+        return Text.assemble(("".join(cells), style), last, no_wrap=True)
+
+    lines = [line(_TITLES, Text("histogram", BOLD), BOLD)]
+    for variable, row in zip(variables, rows[1:]):
+        counts, style = _histogram(data, variable)[None], DIM if variable.undrawn else PLAIN
+        lines.append(line(row, as_text(strips(counts, np.zeros_like(counts), strip_width, inks, style)), style))
+    return lines
 
 
-def variables_table(data: Data, width: int, inks: Inks) -> Table:
-    shown = listed_variables(data)
-    names = shorten([*map(variable_title, shown)], min(width // 4, 44))
-    rows = [(names[variable_title(variable)], *_words(data, variable)) for variable in shown]
-    titles = ("variable", *TITLES)
-    widths = [max(plain(cell).cell_len for cell in cells) for cells in zip(titles, *rows)]
-    spare = width - sum(widths) - len(widths)
-    widths[2] = max(widths[2] - max(_NARROWEST_STRIP - spare, 0), 8)
-    widths.append(max(min(spare, _WIDEST_STRIP), _NARROWEST_STRIP))
-    columns = [
-        Column(width=cells, no_wrap=True, justify="right" if title == "gaps" else "left")
-        for title, cells in zip(titles, widths)
-    ]
-    table = Table(*columns, box=_SPACES, padding=0, show_edge=False, show_header=False)
-    table.add_row(*titles, style=BOLD)  # A real header would get a rule beneath it.
-    for variable, row in zip(shown, rows):
-        cells = variable_cells(data, variable, widths[-1], inks)
-        table.add_row(plain(row[0]), *cells, style=DIM if variable.undrawn else PLAIN)
-    return table
+def variables_table(data: Data, width: int, inks: Inks) -> Text:
+    return Text("\n", no_wrap=True).join(variable_lines(data, listed_variables(data), width, inks))
 
 
 def _words(data: Data, variable: Variable) -> tuple[str, str, str, str]:
@@ -64,7 +62,8 @@ def _words(data: Data, variable: Variable) -> tuple[str, str, str, str]:
     if embedding := variable.embedding:
         kind, extent = "embedding", counted(len(data.embeddings[embedding]), "number")
     elif variable.kind in ("category", "text"):
-        extent = "many values" if variable.levels is None else counted(len(variable.levels), "level")
+        noun = "value" if variable.kind == "text" else "level"
+        extent = "many values" if variable.levels is None else counted(len(variable.levels), noun)
     else:
         extent = "" if np.isnan(facts.low) else f"{variable.show(facts.low)} to {variable.show(facts.high)}"
     gaps = f"{facts.missing:,}" if facts.missing else ""

@@ -40,7 +40,7 @@ class IecApp(TerminalApp[None], inherit_bindings=False):
         ),
         Binding("question_mark", "help", "help", key_display="?", tooltip="Help: this screen and its keys"),
         Binding("q,ctrl+c", "quit", "quit", tooltip="Quit; the same command resumes"),
-        Binding("ctrl+p", "command_palette", "more", show=False, priority=True),
+        Binding("ctrl+p", "command_palette", "menu", show=False, priority=True),
     ]
     PALETTE = [
         Command("draw_with('braille')", "Draw with braille dots"),
@@ -117,7 +117,10 @@ class IecApp(TerminalApp[None], inherit_bindings=False):
         try:
             call()
         except IecError as error:
-            self.tell(str(error), trouble=True) if self.session.is_open else self.fail(error)
+            if self.session.is_open:
+                self.tell(str(error), trouble=True)
+            else:
+                self.fail(error)
         self.pages[-1].update()
         self.typeahead.stir()
 

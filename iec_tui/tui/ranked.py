@@ -32,6 +32,11 @@ class Ranked:
     def partitioning(self) -> Partitioning:
         return self.description.rankings.comparison.partitioning
 
+    def partition(self, name: str) -> Partition:
+        if self.with_unassigned and name not in self.partitioning.names:
+            return Partition(self.with_unassigned, name)
+        return Partition(self.partitioning, name)
+
 
 def ranked_stages(panel: Panel, setup: Setup, earlier: Ranked | None, inks: Inks) -> Iterator[Ranked]:
     """On the sample and then on every row. What was counted `earlier` serves again if only names have changed."""

@@ -205,9 +205,9 @@ class Session:
         self.listener.post(receive)
 
     def _saved(self, error: Exception | None) -> None:
-        if error and not isinstance(error, OSError):
+        if error is not None and not isinstance(error, OSError):
             raise error
-        if error and not self.is_unsaved:
+        if error is not None and not self.is_unsaved:
             problem = f"Cannot save ({error.strerror}). You can go on: each change tries again, and e still exports"
             self.listener.tell(problem, trouble=True)
         self.is_unsaved = error is not None

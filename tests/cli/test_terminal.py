@@ -133,7 +133,7 @@ def test_ctrl_z_under_a_parent_process_returns_to_the_shell_and_fg_resumes(sourc
 def test_the_size_is_the_terminals_whatever_stdout_and_columns_say(source):
     program = ["sh", "-c", 'exec "$@" > out.txt', "sh", *PROGRAM]
     with Terminal(source, program=program, size=(120, 40), COLUMNS="60", LINES="20") as terminal:
-        terminal.expect(lambda: terminal.screen.display[39].endswith("^p more"))
+        terminal.expect(lambda: terminal.screen.display[39].endswith("^p menu"))
         assert terminal.type("q").exit_code() == 0
     assert "Saved in" in Path("out.txt").read_text()
 

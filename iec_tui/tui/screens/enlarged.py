@@ -154,17 +154,24 @@ class EnlargedScreen(Viewer):
         self.corners, self.framed = [], (view, window) if window else self.framed
         self.change(lambda run: run.steer(view, origin), is_minor=True)
 
+    @property
+    def _selected_feature(self) -> int:
+        term = self.terms[self.bars.cursor]
+        if len(term.places) > 1:
+            raise IecError(f"'{term.name}' is an embedding, with no one direction to steer", "Rate the panel and breed")
+        return term.places[0]
+
     def action_turn(self, axis: int, sign: int) -> None:
-        self._steer(self._plane.steered(self.order[self.bars.cursor], axis, sign * _TURN))
+        self._steer(self._plane.steered(self._selected_feature, axis, sign * _TURN))
 
     def action_take_out(self) -> None:
-        self._steer(self._plane.steered(self.order[self.bars.cursor], None))
+        self._steer(self._plane.steered(self._selected_feature, None))
 
     def action_select(self, by: int) -> None:
-        self.bars.move_to((self.bars.cursor + by) % len(self.order))
+        self.bars.move_to((self.bars.cursor + by) % len(self.terms))
 
     def action_find(self) -> None:
-        names = [self.feature_name(place) for place in self.order]
+        names = [term.name for term in self.terms]
         self.pick("Find", names, lambda name: self.bars.move_to(names.index(name)))
 
     def action_plane(self) -> None:
@@ -189,12 +196,15 @@ class EnlargedScreen(Viewer):
         self.pick("Glide to panel", places, lambda option: self._glide([places[option]]))
 
     def _glide(self, places: Sequence[int]) -> None:
-        here, views = self._plane, {f"panel {place + 1}": self.snapshot.panels[place].view for place in places}
-        stops = {title: view.carried_to(here.space) for title, view in views.items() if isinstance(view, Projection)}
-        stops = {title: axes for title, axes in stops.items() if axes is not None and not np.allclose(axes, here.axes)}
+        here, stops = self._plane, {}
+        for place in places:
+            view = self.snapshot.panels[place].view
+            axes = view.carried_to(here.space) if isinstance(view, Projection) else None
+            if axes is not None and not np.allclose(axes, here.axes):
+                stops[f"panel {place + 1}"] = Projection(here.space, axes)
         if not stops:
             raise IecError("There is no other plane to go to", "Rate other planes, or choose another panel")
-        self._tour = Tour.from_now([here, *(Projection(here.space, axes) for axes in stops.values())], ["", *stops])
+        self._tour = Tour.from_now([here, *stops.values()], ["", *stops])
         self._next_frame()
 
     def _next_frame(self) -> None:
@@ -202,7 +212,10 @@ class EnlargedScreen(Viewer):
         if self._tour:
             frame, self._heading, is_over = self._tour.now()
             self.moving = replace(frame)
-            self._stop_tour(self._heading) if is_over else self.update()
+            if is_over:
+                self._stop_tour(self._heading)
+            else:
+                self.update()
 
     def receive(self, drawn: tuple[Drawn, Scatter]) -> None:
         super().receive(drawn)
@@ -254,7 +267,7 @@ class EnlargedScreen(Viewer):
                 return Colouring(making.by_column(table, name))
             return Colouring(making.by_quantiles(table, name, _SHADES), ordered=True)
 
-        names = [name for name, variable in table.variables.items() if variable.kind != "text"]
+        names = self.columns_where(lambda variable: variable.kind != "text")
         self.pick("Colour by", [groups, *names], lambda name: setattr(self, "tint", colouring_by(name)))
 
     def action_rows(self) -> None:

@@ -1,9 +1,8 @@
 """The nine panels."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -15,10 +14,8 @@ from iec_tui.display import counted, exact, listed, percent
 from iec_tui.evolution.breeding import ELITE, POPULATION, SELECTED
 from iec_tui.exploration.exploration import Exploration
 from iec_tui.exploration.snapshot import Panel, Snapshot
-from iec_tui.plot.inks import BOLD, DIM, Inks
-from iec_tui.plot.picture import Line
-from iec_tui.plot.scatter import Scatter, render
-from iec_tui.tui.drawing import scatter_of, stages_for
+from iec_tui.plot.inks import BOLD, DIM
+from iec_tui.tui.drawing import Order, PanelPicture, draw_panels, scatter_of
 from iec_tui.tui.palette import Command
 from iec_tui.tui.screens.enlarged import EnlargedScreen
 from iec_tui.tui.screens.page import ENTER, whole_number
@@ -27,24 +24,8 @@ from iec_tui.tui.session import Session
 from iec_tui.tui.widgets.panel import PanelView, leading
 
 _NEXT_RATING = {0: SELECTED, ELITE: 0}
+_STANDS_OUT = 2  # Times the mean weight.
 _ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
-
-
-@dataclass(frozen=True)
-class _Order:
-    """All that one panel's picture depends on."""
-
-    table: Table
-    scatter: Scatter
-    size: tuple[int, int]
-    inks: Inks
-
-
-@dataclass(frozen=True)
-class _Picture:
-    lines: list[Line]
-    rows: int
-    off_view: int
 
 
 class GridScreen(PanelPage):
@@ -84,7 +65,7 @@ class GridScreen(PanelPage):
     ]
     PALETTE = [
         Command("ask_rating", "Rate the focused panel from 0 to 10…"),
-        Command("simplify", "Simplify the focused plane to the fewest variables that keep its picture"),
+        Command("simplify", "Simplify the focused view to the fewest variables that keep its picture"),
         Command("immigrate", "Put random immigrants in the unrated places"),
         Command("highlight", "Highlight one group in all nine panels…"),
         Command("share_plane", "Show the clusters in the plane of two variables…"),
@@ -97,9 +78,9 @@ class GridScreen(PanelPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._views = [PanelView(place) for place in range(POPULATION)]
-        self._pictures: dict[_Order, _Picture] = {}
+        self._pictures: dict[Order, PanelPicture] = {}
         self._shown: Snapshot | None = None  # The titles and the status never run ahead of the pictures.
-        self._placed: dict[int, _Picture] = {}
+        self._placed: dict[int, PanelPicture] = {}
         self._was_inside = False
 
     def compose_body(self) -> ComposeResult:
@@ -126,19 +107,19 @@ class GridScreen(PanelPage):
                 self._was_inside = not self._was_inside
                 self.refresh_bindings()
 
-    def _order(self, panel: Panel) -> _Order:
+    def _order(self, panel: Panel) -> Order:
         highlight = self.snapshot.state.setup.highlight if self.session.is_open else None
         width, height = (min(side) for side in zip(*(view.plot.size for view in self._views)))
-        return _Order(panel.table, scatter_of(panel, highlight, self.inks), (max(width, 1), max(height, 1)), self.inks)
+        return Order(panel.table, scatter_of(panel, highlight, self.inks), (max(width, 1), max(height, 1)), self.inks)
 
-    def _request(self, orders: tuple[_Order, ...]) -> None:
+    def _request(self, orders: tuple[Order, ...]) -> None:
         known = {order: self._pictures[order] for order in orders if order in self._pictures}
         is_early = self.session.early is not None
 
-        def deliver(pictures: Mapping[_Order, _Picture]) -> None:
+        def deliver(pictures: Mapping[Order, PanelPicture]) -> None:
             self._pictures = dict(pictures)
 
-        self.job("pictures", (orders, is_early), lambda: _draw(orders, known, only_first=is_early), deliver)
+        self.job("pictures", (orders, is_early), lambda: draw_panels(orders, known, only_first=is_early), deliver)
 
     def status(self) -> str:
         if self._shown is None:
@@ -179,12 +160,13 @@ class GridScreen(PanelPage):
             return f"{shown} looks like a code for missing; v lets you accept that (in {listed(list(codes), 2)})"
         is_first = state.is_untouched and state.mode == "projections" and not state.focus
         if is_first and (notes := _first_notes(table)):
-            return notes if cell_len(notes) <= self.size.width else f"(v for all) {notes}"
-        parts, weights = [f"Panel {state.focus + 1}: {panel.kind}, {panel.origin}"], panel.heaviest
+            rest = "… v shows the rest"
+            fits = cell_len(notes) <= self.size.width
+            return notes if fits else set_cell_size(notes, max(self.size.width - len(rest), 0)).rstrip() + rest
+        parts = [f"Panel {state.focus + 1}: {panel.kind}, {panel.origin}"]
         if (picture := self._placed.get(state.focus)) and picture.off_view:
             parts.append(f"{counted(picture.off_view, 'row')} beyond the frame")
-        named = [f"{name} {percent(weights[name] / sum(weights.values()))}" for name in leading(weights)]
-        return " · ".join([*parts, listed([*named, *list(weights)[len(named) :]], len(named))])
+        return " · ".join([*parts, _weighing(panel.heaviest)])
 
     # Rating and breeding
 
@@ -279,20 +261,13 @@ class GridScreen(PanelPage):
         self.pick("Bookmark", marks, recall)
 
 
-def _draw(
-    orders: tuple[_Order, ...], known: dict[_Order, _Picture], only_first: bool
-) -> Iterator[dict[_Order, _Picture]]:
-    """All the pictures from the sample, and then from every row. Those that are `known` are not drawn again."""
-    for stage in (0,) if only_first else (0, -1):
-        by_table: dict[Table, list[_Order]] = {}
-        for order in dict.fromkeys(orders):
-            table = stages_for(order.table, order.scatter.view)[stage]
-            if order not in known or known[order].rows < table.rows_counted:
-                by_table.setdefault(table, []).append(order)
-        for table, some in by_table.items():
-            drawn = render(table, [order.scatter for order in some], *some[0].size, some[0].inks)
-            known = known | {o: _Picture(d.picture.lines(), d.rows, d.off_view) for o, d in zip(some, drawn)}
-        yield known
+def _weighing(weights: Mapping[str, float]) -> str:
+    """The variables that weigh most, unless none stands out."""
+    total, named = sum(weights.values()), leading(weights)
+    if len(weights) > len(named) and weights[named[0]] < _STANDS_OUT * total / len(weights):
+        return f"{len(weights):,} variables of about equal weight"
+    shares = [f"{name} {percent(weights[name] / total)}" for name in named]
+    return listed([*shares, *list(weights)[len(named) :]], len(named))
 
 
 def _first_notes(table: Table) -> str:
@@ -304,4 +279,5 @@ def _first_notes(table: Table) -> str:
             by_reason.setdefault(variable.undrawn, {})[variable.embedding or variable.name] = None
     fewest_first = sorted(by_reason.items(), key=lambda item: len(item[1]))
     left_out = "; ".join(f"{listed([*names], 3)} ({reason})" for reason, names in fewest_first)
-    return ". ".join([f"In no view: {left_out}", *table.report.notes] if left_out else table.report.notes)
+    notes = {"In no view": left_out, "Reading": "; ".join(table.report.notes)}
+    return ". ".join(f"{title}: {words}" for title, words in notes.items() if words)

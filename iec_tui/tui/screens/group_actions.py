@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from textual.binding import Binding
@@ -25,8 +26,6 @@ from iec_tui.tui.screens.panel_page import COUNT, DIVIDE, ENLARGE, EXPORT, VARIA
 from iec_tui.tui.screens.rows import Listing, RowsScreen
 from iec_tui.tui.widgets.group_lines import Entry
 from iec_tui.view import View
-
-THE_REST = "the rest"
 
 
 class GroupActions(PanelPage):
@@ -67,23 +66,26 @@ class GroupActions(PanelPage):
     against_number: int | None = None
 
     @property
+    def entries(self) -> list[Entry]:
+        return self.ranked.entries if self.ranked else []
+
+    @property
     def entry(self) -> Entry:
-        if not self.ranked or not self.ranked.entries:
+        if not self.entries:
             raise IecError("There are no groups here", "Press p to divide the rows")
-        return next((entry for entry in self.ranked.entries if entry.number == self.selected), self.ranked.entries[0])
+        return next((entry for entry in self.entries if entry.number == self.selected), self.entries[0])
 
     @property
     def partition(self) -> Partition:
         name = self.entry.name
         assert self.ranked
-        is_unassigned = self.ranked.with_unassigned and name not in self.ranked.partitioning.names
-        return Partition((is_unassigned and self.ranked.with_unassigned) or self.ranked.partitioning, name)
+        return self.ranked.partition(name)
 
     @property
     def others(self) -> list[Entry]:
         """The groups that the selected one can be compared with or joined to."""
         names, own = self.partition.partitioning.names, self.entry
-        return [entry for entry in (self.ranked.entries if self.ranked else ()) if entry != own and entry.name in names]
+        return [entry for entry in self.entries if entry != own and entry.name in names]
 
     @property
     def against(self) -> str | None:
@@ -100,7 +102,7 @@ class GroupActions(PanelPage):
 
     def action_name(self) -> None:
         own, names = self.entry, self.partition.partitioning.names
-        entries = [entry for entry in (self.ranked.entries if self.ranked else ()) if entry.name in names]
+        entries = [entry for entry in self.entries if entry.name in names]
         self._ask_names(entries[entries.index(own) :])
 
     def _ask_names(self, entries: list[Entry]) -> None:
@@ -133,13 +135,12 @@ class GroupActions(PanelPage):
         def join(other: Entry) -> None:
             self.change(lambda run: run.join(Partition(partition.partitioning, other.name), own.name))
 
-        self._pick_other(f"Join {own.name} with", join)
+        self.choose(f"Join {own.name} with", self._for_others(join))
 
-    def _pick_other(self, words: str, answer: Callable[[Entry], object], more: dict | None = None) -> None:
+    def _for_others(self, answer: Callable[[Entry], object]) -> dict[str, Callable[[], object]]:
         if not self.others:
             raise IecError("There is no other group", "Press + for more, or p to divide the rows another way")
-        options = {f"{entry.number} {entry.name}": lambda entry=entry: answer(entry) for entry in self.others}
-        self.choose(words, options | (more or {}))
+        return {f"{entry.number} {entry.name}": partial(answer, entry) for entry in self.others}
 
     # Comparing
 
@@ -147,14 +148,13 @@ class GroupActions(PanelPage):
         def compare(other: Entry | None) -> None:
             self.against_number = other.number if other else None
 
-        self._pick_other(f"{self.entry.name} against", compare, {THE_REST: lambda: compare(None)})
+        self.choose(f"{self.entry.name} against", self._for_others(compare) | {"the rest": lambda: compare(None)})
 
     def action_outcome(self) -> None:
-        variables = self.snapshot.table.variables
-        names = [name for name, variable in variables.items() if variable.kind != "text" and not variable.embedding]
+        names = self.columns_where(lambda variable: variable.kind != "text" and not variable.embedding)
 
         def use(name: str) -> None:
-            self.change(lambda run: run.set_outcome(name if name in variables else None))
+            self.change(lambda run: run.set_outcome(name if name in names else None))
 
         self.pick("Outcome", [*names, "(none)"], use)
 
@@ -224,7 +224,7 @@ class GroupActions(PanelPage):
             if run.snapshot.focused.partitioning is not shown:  # These groups are the point, whatever its own are.
                 run.use(shown)
 
-        self.change(steer, lambda _: self.app.call_next(self.app.run_action, "open('enlarged')"))
+        self.change(steer, lambda _: self.go_to("enlarged"))
 
     # Exporting
 

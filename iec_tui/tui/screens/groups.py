@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from rich.text import Text
 from textual import events
@@ -14,6 +15,7 @@ from iec_tui.compare.ranking import Ranking, Rankings
 from iec_tui.display import counted, printable
 from iec_tui.errors import IecError
 from iec_tui.exploration.snapshot import Panel
+from iec_tui.partitions.regions import Regions
 from iec_tui.plot.charts import chart_of
 from iec_tui.plot.inks import BOLD, DIM
 from iec_tui.plot.scatter import Colouring, Drawn, Scatter, render
@@ -33,8 +35,14 @@ from iec_tui.tui.widgets.words import Words
 
 _WIDE = 120  # Columns from which the groups stand beside the ranking rather than below it.
 _IN_THE_TREE = ("Apart", "Outcome")
-_LEAST_CHART = 10  # Lines.
+_LEAST_CHART, _LEAST_VIEW = 10, 8  # Lines.
 _WELL_SAMPLED = 200  # Rows of a group in the sample, with which the sample shows where it lies.
+
+
+class _Story(NamedTuple):
+    comparison: tuple[Ranked | None, str, str | None]  # The groups, the selected one and its opponent.
+    description: Description
+    ranking: Ranking
 
 
 class GroupsScreen(GroupActions):
@@ -57,7 +65,7 @@ class GroupsScreen(GroupActions):
         self._group_titles, self._groups = Words(), LongList("groups")
         self._plot, self._chart, self._overview = Plot(id="view"), Plot(id="chart"), OverviewTable()
         self._drawn: Drawn | None = None
-        self._story: tuple[object, Description, Ranking] | None = None  # With the comparison that it is of.
+        self._story: _Story | None = None
         self._facts: tuple[object, list[tuple[str, str]]] = (None, [])
         self._listed: object = None
         self._marked = 0  # The group that the cursors were last put on.
@@ -74,11 +82,8 @@ class GroupsScreen(GroupActions):
 
     @property
     def ranking(self) -> Ranking | None:
-        return (
-            self._story[2]
-            if self._story and self.ranked and self.ranked.entries and self._story[0] == self._comparison
-            else None
-        )
+        story = self._story
+        return story.ranking if story and self.entries and story.comparison == self._comparison else None
 
     @property
     def _difference(self) -> Difference | None:
@@ -102,13 +107,13 @@ class GroupsScreen(GroupActions):
         else:
             self._request_ranking(self.ranked)
         if self._story and self.ranking:
-            self._show_ranking(*self._story[1:])
+            self._show_ranking(self._story.description, self._story.ranking)
         if self.has_class("-overview"):
             stages = partial(self._overview.stages, self.ranked.description, self.ranked.entries, self.size.width, inks)
             self.job("overview", (self.ranked, self.size.width), stages, self._receive_overview, holds_keys=True)
 
     def _receive_overview(self, cells: Cells) -> None:
-        self._overview.show(cells)
+        self._overview.show(cells, self.size.width)
         self._overview.select(self.entry.name)
 
     def _receive(self, ranked: Ranked) -> None:
@@ -123,8 +128,9 @@ class GroupsScreen(GroupActions):
         entries, outcome, width = ranked.entries, ranked.description.outcome, self._groups.size.width - 2
         if (key := (ranked, width)) != self._listed:
             self._listed, names = key, ranked.description.rankings.names
-            cells = outcome and (outcome.title, [outcome.words(e.name) if e.name in names else "" for e in entries])
-            titles, lines, self._groups.marked = group_lines(entries, cells, width, self.inks)
+            cells = [outcome.words(entry.name) if outcome and entry.name in names else "" for entry in entries]
+            column = (outcome.title, cells) if outcome else None
+            titles, lines, self._groups.marked = group_lines(entries, column, width, self.inks)
             self._group_titles.show(titles)
             self._groups.show(key, len(lines), lines.__getitem__, entries.index(self.entry))
         if self._marked != self.entry.number:
@@ -135,26 +141,27 @@ class GroupsScreen(GroupActions):
     def _request_ranking(self, ranked: Ranked) -> None:
         partition, against, table, comparison = self.partition, self.against, self.snapshot.table, self._comparison
 
-        def stages() -> Iterator[tuple[object, Description, Ranking]]:
+        def stages() -> Iterator[_Story]:
             for description in descriptions_of(ranked, partition, against, table):
-                yield comparison, description, description.ranking(partition.name)
+                yield _Story(comparison, description, description.ranking(partition.name))
 
         self.job("ranking", comparison, stages, partial(setattr, self, "_story"), holds_keys=True)
 
     def _request_view(self, panel: Panel) -> None:
         partition, table, size, inks = self.partition, panel.table, self._plot.size, self.inks
         scatter = Scatter(panel.view, Colouring(partition.partitioning, partition.name), numbered=True)
-        is_rare = (
-            self.ranked and self.entry.size * len(table.sample) < _WELL_SAMPLED * self._rankings.table.rows_counted
-        )
+        is_rare = self.entry.size * len(table.sample) < _WELL_SAMPLED * self._rankings.table.rows_counted
         tables = stages_for(table, panel.view)[: None if is_rare else 1]
+
+        def stages() -> Iterator[Drawn]:
+            return (render(stage, [scatter], *size, inks)[0] for stage in tables)
 
         def deliver(drawn: Drawn) -> None:
             self._drawn = drawn
             self._plot.show(drawn.picture.lines())
 
+        self._plot.visible = size.height >= _LEAST_VIEW or not self.has_class("-overview")
         if size.area:
-            stages = lambda: (render(stage, [scatter], *size, inks)[0] for stage in tables)  # noqa: E731
             self.job("view", (tables, scatter, size, inks), stages, deliver)
 
     @property
@@ -208,17 +215,19 @@ class GroupsScreen(GroupActions):
             self._chart.show([])
             return
         sampled = replace(rankings, table=rankings.table.stages[0])
-        stages = lambda: [chart_of(sampled, entry.name, difference, size, inks, entry.colour)]  # noqa: E731
-        self.job("chart", (rankings, difference, size, inks), stages, self._chart.show)
+        draw = partial(chart_of, sampled, entry.name, difference, size, inks, entry.colour)
+        self.job("chart", (rankings, difference, size, inks), lambda: [draw()], self._chart.show)
 
     def status(self) -> str:
         if not self.ranked:
             return "Ranking…"
-        partitioning, rankings = self.ranked.partitioning, self._story[1].rankings if self._story else self._rankings
-        count = counted(len(self._rankings.names), "group")
-        what = self.snapshot.focused.title if len(self._rankings.names) == len(partitioning.names) else count
-        state = self.snapshot.state
-        source = partitioning.title if self.snapshot.focused.given else f"Panel {state.focus + 1}"
+        partitioning, state, panel = self.ranked.partitioning, self.snapshot.state, self.snapshot.focused
+        rankings = self._story.description.rankings if self._story else self._rankings
+        n_groups, rule = len(self._rankings.names), partitioning.rule
+        is_own = not panel.given or (isinstance(rule, Regions) and rule.view is panel.view)
+        source = f"Panel {state.focus + 1}" if is_own else partitioning.title
+        is_titled = n_groups == len(partitioning.names) and panel.title != source
+        what = panel.title if is_titled else counted(n_groups, "group")
         parts = [f"{source}: {what}", *(f"inside {partition.name}" for partition in state.drilled[-1:])]
         return " · ".join([*parts, self.rows_behind(rankings.table.rows_counted)])
 
@@ -229,18 +238,20 @@ class GroupsScreen(GroupActions):
             return (
                 f"{self._variables.cursor + 1} of {self._variables.count:,}. {difference.name}: {details(difference)}"
             )
-        if not self.ranked or len(self.ranked.entries) < 2:
+        if not self.ranked or len(self.entries) < 2:
             return ""
         keys, partitioning = "↑↓ selects a group, → its variables", self.ranked.partitioning
         if partitioning.are_slices:
             return f"{keys}. A slice is cut where there is no gap"
+        if self.size.width < _WIDE:  # The footer has no room for these.
+            return f"{keys}; s splits it, j joins, d drills into it"
         return f"{keys}. D describes found groups, but is no test" if partitioning.is_fitted else keys
 
     # Moving about
 
     def on_long_list_moved(self, event: LongList.Moved) -> None:
-        if event.list is self._groups and self.ranked and self._groups.cursor < len(self.ranked.entries):
-            self.selected = self.ranked.entries[self._groups.cursor].number
+        if event.list is self._groups and self._groups.cursor < len(self.entries):
+            self.selected = self.entries[self._groups.cursor].number
         self.update()
 
     async def on_long_list_chosen(self, event: LongList.Chosen) -> None:
@@ -262,7 +273,7 @@ class GroupsScreen(GroupActions):
                 self._select(partitioning.names[min(place, len(partitioning.names) - 1)])
 
     def _select(self, name: str) -> None:
-        self.selected = next((e.number for e in (self.ranked.entries if self.ranked else ()) if e.name == name), None)
+        self.selected = next((entry.number for entry in self.entries if entry.name == name), None)
         self.update()
 
     def action_focus_list(self, name: str) -> None:
@@ -277,7 +288,10 @@ class GroupsScreen(GroupActions):
         self.update()
 
     def action_back(self) -> None:
-        self.action_overview() if self.has_class("-overview") else super().action_back()
+        if self.has_class("-overview"):
+            self.action_overview()
+        else:
+            super().action_back()
 
     def action_find(self) -> None:
         names = [difference.name for difference in self.ranking.differences] if self.ranking else []
@@ -290,9 +304,9 @@ class GroupsScreen(GroupActions):
         self.pick("Find", names, find)
 
     def action_chart(self) -> None:
-        if self._story and (ranking := self.ranking) and self._difference:
-            place = self._variables.cursor
-            self.open(ChartScreen(self.session, self._story[1].rankings, ranking, place, self.entry.colour))
+        if self._story and self._difference:
+            rankings, ranking = self._story.description.rankings, self._story.ranking
+            self.open(ChartScreen(self.session, rankings, ranking, self._variables.cursor, self.entry.colour))
 
     def exported_names(self) -> list[str]:
         return self._rankings.names if self.has_class("-overview") else super().exported_names()

@@ -15,6 +15,7 @@ from textual.widget import Widget
 from textual.widgets import Footer
 
 from iec_tui.data.table import Table
+from iec_tui.data.variables import Variable
 from iec_tui.display import counted, printable
 from iec_tui.errors import IecError
 from iec_tui.exploration.snapshot import Snapshot
@@ -76,7 +77,7 @@ class Page(Screen[None], inherit_bindings=False):
         firsts: dict[str, Binding] = {}
         for entry in active.values():
             firsts.setdefault(entry.binding.action, entry.binding)
-        room = self.size.width - len("^p more") - sum(cells(binding) for binding in firsts.values() if binding.show)
+        room = self.size.width - len("^p menu") - sum(cells(binding) for binding in firsts.values() if binding.show)
         for binding in firsts.values():
             is_extra = binding.description and not binding.show and binding.tooltip
             if is_extra and (room := room - cells(binding)) >= 0:
@@ -177,6 +178,11 @@ class Page(Screen[None], inherit_bindings=False):
         if table.is_preview:
             return f"preview of {counted(rows or table.n_rows, 'row')}"
         return counted(table.n_rows, "row") if rows in (None, table.n_rows) else f"{rows:,} of {table.n_rows:,} rows"
+
+    def columns_where(self, is_wanted: Callable[[Variable], object]) -> list[str]:
+        """The parts of embeddings come last, since they are many and seldom wanted."""
+        wanted = filter(is_wanted, self.snapshot.table.variables.values())
+        return [variable.name for variable in sorted(wanted, key=lambda variable: bool(variable.embedding))]
 
     # Messages and questions
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from textual.binding import Binding
 
+from iec_tui.compute.watch import current_watch
 from iec_tui.data.table import Table
 from iec_tui.display import listed
 from iec_tui.errors import IecError
@@ -17,10 +18,12 @@ from iec_tui.files import user_path
 from iec_tui.partitions import making
 from iec_tui.partitions.conditions import ROW, split_conditions
 from iec_tui.partitions.odd_rows import by_oddness
+from iec_tui.partitions.oddness import Oddness
 from iec_tui.partitions.partitioning import Partitioning
 from iec_tui.partitions.periods import by_periods, time_columns
 from iec_tui.projection import Projection
 from iec_tui.results.export import KINDS, Exists, Subject, export
+from iec_tui.results.telling_plots import telling_plot
 from iec_tui.tui.screens.page import Page, whole_number
 
 EXPLAIN = Binding("tab", "app.open('groups')", "explain", tooltip="Explain the groups: what makes each one different")
@@ -43,26 +46,27 @@ Write = Callable[[Path, bool], str]  # Told whether it may replace a file, and s
 
 class PanelPage(Page):
     def action_count(self) -> None:
-        state, now = (
-            self.snapshot.state,
-            len(self.snapshot.focused.colouring.names) if self.snapshot.focused.colouring else 1,
-        )
-        recount = Exploration.set_k if state.mode == "clusters" else Exploration.cut
-
         def answer(text: str) -> None:
             count = whole_number(text)
-            self.change(lambda run: recount(run, count), lambda _: self._tell_shortfall(count))
+            self.change(lambda run: run.cut(count), lambda _: self._tell_shortfall(count))
 
-        self.ask("Number of groups", answer, str(now))
+        self.ask("Number of groups", answer, str(self._n_groups))
+
+    @property
+    def _n_groups(self) -> int:
+        groups = self.snapshot.focused.colouring
+        return len(groups.names) if groups else 1
 
     def _tell_shortfall(self, asked: int) -> None:
-        if (found := len(self.snapshot.focused.colouring.names) if self.snapshot.focused.colouring else 1) < asked:
-            self.tell(f"The rows have too few different values for {asked} groups, so there are {found}")
+        if self._n_groups < asked:
+            self.tell(f"The rows have too few different values for {asked} groups, so there are {self._n_groups}")
+
+    def _ordered_columns(self) -> list[str]:
+        return self.columns_where(lambda variable: variable.form != "string")
 
     def pick_plane(self, show: Callable[[Exploration, Projection], object]) -> None:
         """Ask for two axes, either of which may be a time or the row's number."""
-        variables = self.snapshot.table.variables
-        names = dict.fromkeys([*(name for name, v in variables.items() if v.form != "string"), ROW])
+        names = dict.fromkeys([ROW, *self._ordered_columns()])
 
         def second(x: str) -> None:
             def make(y: str) -> None:
@@ -76,8 +80,7 @@ class PanelPage(Page):
 
     def action_divide(self) -> None:
         snapshot = self.snapshot
-        table, setup, panel = snapshot.table, snapshot.state.setup, snapshot.focused
-        ordered = [name for name, variable in table.variables.items() if variable.form != "string"]
+        table, setup = snapshot.table, snapshot.state.setup
         options: dict[str, Callable[[], object]] = {"the groups of this panel": self._use_own_groups}
         if snapshot.label:
             options[f"label: {snapshot.label.title}"] = partial(self._use, lambda _: snapshot.label)
@@ -87,37 +90,25 @@ class PanelPage(Page):
             options[f"earlier {number}: {kept.title} ({listed(kept.names)})"] = partial(self._reuse, kept)
         options |= {
             "condition…": self._ask_conditions,
-            "ranges of rows, time or a variable…": lambda: self.pick(
-                "Ranges of", dict.fromkeys([ROW, *ordered]), self._ask_cuts
-            ),
-            "quantiles of a variable…": lambda: self.pick("Quantiles of", ordered, self._ask_quantiles),
-            "periods between changes…": lambda: self.pick("Periods of", time_columns(table), self._use_periods),
+            "ranges of rows, time or a variable…": self._ask_ranges,
+            "quantiles of a variable…": self._ask_quantiles,
+            "periods between changes": self._ask_periods,
             "odd rows": self._use_odd_rows,
         }
         for name in table.categories:
             if name != table.choices.label:
                 options[f"column {name}"] = partial(self._use, partial(making.by_column, name=name))
-        if panel.clusters:
-            options["the groups of this panel"] = partial(self._reuse, self._titled(panel.partitioning))
         self.choose("Divide the rows by", options)
 
     def _use(self, make: Callable[[Table], Partitioning | None]) -> None:
-        def change(run: Exploration) -> bool:
-            partitioning, was_clusters = make(run.table), run.state.mode == "clusters"
-            if was_clusters:
-                run.set_mode("projections")
-            run.use(partitioning)
-            return was_clusters
-
-        told = "Left clusters mode, where each panel has groups of its own; m returns"
-        self.change(change, lambda has_left: has_left and self.tell(told))
+        self.change(lambda run: _divide(run, make(run.table)))
 
     def _reuse(self, partitioning: Partitioning) -> None:
         self._use(lambda _: partitioning)
 
     def _use_own_groups(self) -> None:
         panel = self.snapshot.focused
-        self._use(lambda _: self._titled(panel.groups))
+        self._reuse(self._titled(panel.partitioning if panel.clusters else panel.groups))
 
     def _titled(self, partitioning: Partitioning) -> Partitioning:
         """So that it can be told from others in the list of earlier ones."""
@@ -132,6 +123,9 @@ class PanelPage(Page):
             note="SQL on one row, such as: row > 160. For several groups, put ; between conditions.",
         )
 
+    def _ask_ranges(self) -> None:
+        self.pick("Ranges of", dict.fromkeys([ROW, *self._ordered_columns()]), self._ask_cuts)
+
     def _ask_cuts(self, name: str) -> None:
         table = self.snapshot.table
         variable = table.variables.get(name)
@@ -143,17 +137,52 @@ class PanelPage(Page):
             "Each value starts a new range. Put commas between several.",
         )
 
-    def _ask_quantiles(self, name: str) -> None:
-        self._needs_every_row("Quantiles")
-        self.ask("How many", lambda n: self._use(partial(making.by_quantiles, name=name, count=whole_number(n))), "4")
+    def _ask_quantiles(self) -> None:
+        def ask_count(name: str) -> None:
+            self.ask(
+                "How many", lambda n: self._use(lambda rows: making.by_quantiles(rows, name, whole_number(n))), "4"
+            )
 
-    def _use_periods(self, name: str) -> None:
+        self._needs_every_row("Quantiles")
+        self.pick("Quantiles of", self._ordered_columns(), ask_count)
+
+    def _ask_periods(self) -> None:
+        def use(name: str) -> None:
+            self._find(lambda table: by_periods(table, name), "The table did not change, beyond drift")
+
         self._needs_every_row("Periods")
-        self._use(lambda table: by_periods(table, name))
+        names = time_columns(self.snapshot.table)
+        if len(names) > 1:
+            self.pick("Periods of", names, use)
+        else:
+            use(*names)
 
     def _use_odd_rows(self) -> None:
         self._needs_every_row("Odd rows")
-        self._use(by_oddness)
+        self._find(by_oddness, "No row is odd")
+
+    def _find(self, search: Callable[[Table], Partitioning], if_nothing: str) -> None:
+        """Explain what is found, on the plot that shows it best. If nothing is, the groups stay as they are."""
+
+        def change(run: Exploration) -> bool:
+            found = search(run.table)
+            if len(found.names) < 2 or (isinstance(found.rule, Oddness) and not found.rule.found):
+                return False
+            _divide(run, found)
+            if plot := telling_plot(run.table, found):
+                run.steer(plot.view, found.title)
+            return True
+
+        def show(is_found: bool) -> None:
+            if is_found:
+                self.go_to("groups")
+            else:
+                self.tell(if_nothing)
+
+        self.change(change, show)
+
+    def go_to(self, screen: str) -> None:
+        self.app.call_next(self.app.run_action, f"open('{screen}')")
 
     def _needs_every_row(self, what: str) -> None:
         if self.snapshot.whole.is_preview:
@@ -193,3 +222,10 @@ class PanelPage(Page):
                 page.tell(str(outcome), trouble=True)
 
         self.session.job("export", object(), stages, finished, holds_keys=True, may_go_behind=True)
+
+
+def _divide(run: Exploration, partitioning: Partitioning | None) -> None:
+    if run.state.mode == "clusters":
+        run.set_mode("projections")
+        current_watch().note("Left clusters mode, where each panel has groups of its own; m returns")
+    run.use(partitioning)

@@ -16,6 +16,7 @@ from iec_tui.display import printable, shorten
 from iec_tui.plot.inks import BOLD, DIM
 from iec_tui.tui.screens.page import FIND, Page, back
 from iec_tui.tui.session import Session
+from iec_tui.tui.widgets.columns import cutting_no_number
 from iec_tui.tui.widgets.words import Words
 
 _FIRST_ROWS, _FIRST_COLUMNS = 100, 24  # More of either are fetched when the cursor nears the end.
@@ -66,11 +67,9 @@ class RowsScreen(Page):
         yield self._in_full
 
     def _columns(self) -> list[str]:
-        """The parts of embeddings come last, since nobody reads them."""
-        variables = self.snapshot.table.variables
-        texts = [name for name, variable in variables.items() if variable.kind == "text"]
-        first = [name for name in (self._found_column, *texts, *self._telling) if name in variables]
-        return list(dict.fromkeys([*first, *sorted(variables, key=lambda name: bool(variables[name].embedding))]))
+        texts = self.columns_where(lambda variable: variable.kind == "text")
+        first = [name for name in (self._found_column, *texts, *self._telling) if name in self.snapshot.table.variables]
+        return list(dict.fromkeys([*first, *self.columns_where(lambda _: True)]))
 
     def update_body(self) -> None:
         table, listing, n_rows = self.snapshot.table, self._listings[0], self._n_rows
@@ -96,19 +95,25 @@ class RowsScreen(Page):
         text_width = max(int(self.size.width * _TEXT_SHARE) // max(sheet.n_texts, 1), _WIDEST_CELL)
         titles = shorten([name for name, _ in sheet.columns], _WIDEST_TITLE)
         columns = [[Text(str(number), DIM) for number in sheet.numbers]]
-        table.clear(columns=True)
-        table.add_column("row", width=max(len(str(max(sheet.numbers, default=0))), len("row")))
+        widths = [max(len(str(max(sheet.numbers, default=0))), len("row"))]
         for place, (name, cells) in enumerate(sheet.columns):
             most = text_width if place < sheet.n_texts else _WIDEST_CELL
             shown = [printable(cell[: 2 * most]) for cell in cells]
-            table.add_column(Text(titles[name]), width=min(max(map(cell_len, [titles[name], *shown])), most))
+            widths.append(min(max(map(cell_len, [titles[name], *shown])), most))
             columns.append([Text(cell, no_wrap=True, overflow="ellipsis") for cell in shown])
+        widths = cutting_no_number(widths, self.size.width - 1, padding=2 * table.cell_padding)  # Less the scrollbar.
+        table.clear(columns=True)
+        for title, width in zip(["row", *(titles[name] for name, _ in sheet.columns)], widths):
+            table.add_column(Text(title), width=width)
         table.add_rows(zip(*columns))
         table.move_cursor(row=row, column=max(column, 1))
 
     def status(self) -> str:
         rows = self._sheet.table.rows_counted if self._sheet else None
         return f"{self._listings[0].title} · from {self.rows_behind(rows)}"
+
+    def note(self) -> str:
+        return "Arrows reach the other rows and columns"
 
     def on_data_table_cell_highlighted(self) -> None:
         (row, column), sheet = self._table.cursor_coordinate, self._sheet

@@ -1,11 +1,11 @@
 """The list of variables, where the user changes the part that each one plays."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import partial
 from typing import Any, get_args
 
-from rich.cells import set_cell_size
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -14,11 +14,11 @@ from iec_tui.data.reading.options import Kind
 from iec_tui.data.table import Table
 from iec_tui.data.transforms import Transform
 from iec_tui.data.variables import TURNED_OFF, Variable, possible_kinds
-from iec_tui.display import counted, exact, listed, printable, shorten
+from iec_tui.display import counted, exact, listed, printable
 from iec_tui.errors import IecError
 from iec_tui.exploration.exploration import Exploration
-from iec_tui.plot.inks import BOLD, DIM, Inks
-from iec_tui.plot.variables import TITLES, listed_variables, variable_cells, variable_title
+from iec_tui.plot.inks import DIM
+from iec_tui.plot.variables import listed_variables, variable_lines, variable_title
 from iec_tui.tui.palette import Command
 from iec_tui.tui.screens.page import FIND, Page, back
 from iec_tui.tui.session import Session
@@ -26,8 +26,6 @@ from iec_tui.tui.widgets.long_list import LongList
 from iec_tui.tui.widgets.words import Words
 
 _SUGGESTED = "as the data suggests"
-_WIDEST_NAME = 44
-_NARROWEST_STRIP, _WIDEST_STRIP = 10, 48
 
 
 class VariablesScreen(Page):
@@ -74,16 +72,14 @@ class VariablesScreen(Page):
         table, variables, width, inks = self.snapshot.table, self._variables, self._list.size.width - 1, self.inks
 
         def lines_of(part: slice) -> list[Text]:
-            titles, *lines = _lines(table, variables[part], width, inks)
+            titles, *lines = variable_lines(table, variables[part], width, inks)
             self._titles.show(titles)
-            self._list.marked = (0, titles.plain.index(f" {TITLES[0]}"))
+            self._list.marked = (0, titles.plain.index(" kind"))
             return lines
 
         self._list.show((table, width, inks), len(variables), lines_of)
         self._reading.display = bool(table.report.notes)
-        self._reading.show(
-            Text(printable(f"Reading: {'; '.join(table.report.notes)}"), DIM) if table.report.notes else ""
-        )
+        self._reading.show(Text(printable(f"Reading: {'; '.join(table.report.notes)}"), DIM))
 
     def status(self) -> str:
         drawn = sum(not variable.undrawn for variable in self._variables)
@@ -162,7 +158,7 @@ class VariablesScreen(Page):
         transforms = {name: old for name, old in whole.choices.transforms.items() if name not in names}
         self._choose(transforms=transforms if how == _SUGGESTED else transforms | dict.fromkeys(names, how))
 
-    def _ask_pattern(self, words: str, answer: Any, offered: str = "") -> None:
+    def _ask_pattern(self, words: str, answer: Callable[[list[Variable]], object], offered: str = "") -> None:
         def match(pattern: str) -> None:
             matched = [variable for variable in self._variables if variable_title(variable) == pattern]
             matched = matched or [v for v in self._variables if fnmatchcase(variable_title(v), pattern)]
@@ -196,25 +192,3 @@ class VariablesScreen(Page):
 
     def _choose(self, **changes: Any) -> None:
         self.change(lambda run: run.choose(replace(run.state.setup.choices, **changes)))
-
-
-def _lines(table: Table, variables: list[Variable], width: int, inks: Inks) -> list[Text]:
-    """The titles, and then a line for each variable."""
-    names = shorten([*map(variable_title, variables)], min(width // 4, _WIDEST_NAME))
-    rows = [[Text(title) for title in ("variable", *TITLES)]]
-    rows += [[Text(names[variable_title(v)]), *variable_cells(table, v, 1, inks)] for v in variables]
-    widths = [max(cell.cell_len for cell in column) for column in zip(*rows)][:-1]
-    spare = width - sum(widths) - 2 * len(widths)
-    widths[2] = max(widths[2] - max(_NARROWEST_STRIP - spare, 0), len("range"))
-    strip, lines = max(min(spare, _WIDEST_STRIP), _NARROWEST_STRIP), []
-    for variable, row in zip([None, *variables], rows):
-        words = "  ".join(_fitted(cell.plain, cells) for cell, cells in zip(row, widths))
-        last = variable_cells(table, variable, strip, inks)[-1] if variable else row[-1]
-        line = Text.assemble(f"{words}  ", last)
-        line.stylize(BOLD if variable is None else DIM if variable.undrawn else "")
-        lines.append(line)
-    return lines
-
-
-def _fitted(text: str, width: int) -> str:
-    return set_cell_size(shorten([text], width)[text], width)

@@ -10,7 +10,7 @@ from textual.containers import Horizontal, Vertical
 from textual.geometry import Offset
 
 from iec_tui.arrays import Floats
-from iec_tui.display import printable, shorten
+from iec_tui.display import printable
 from iec_tui.partitions.gates import Gates, outline
 from iec_tui.partitions.partitioning import Partitioning
 from iec_tui.plot import axes
@@ -22,7 +22,8 @@ from iec_tui.tui.screens.panel_page import PanelPage
 from iec_tui.tui.session import Session
 from iec_tui.tui.widgets.long_list import LongList
 from iec_tui.tui.widgets.plot import Plot
-from iec_tui.tui.widgets.rulers import GUTTER, RULER_LINES, trace, variable_bars, with_rulers
+from iec_tui.tui.widgets.rulers import GUTTER, RULER_LINES, trace, with_rulers
+from iec_tui.tui.widgets.sidebar import Term, legend_of, term_lines, terms_of
 from iec_tui.tui.widgets.words import Words
 from iec_tui.view import View
 
@@ -43,7 +44,7 @@ class Viewer(PanelPage):
         self.cursor = np.array([0.5, 0.5])  # As shares of the window.
         self.corners: list[Floats] = []
         self.drawn: tuple[Drawn, Scatter] | None = None
-        self._order: tuple[object, list[int]] = (None, [])
+        self._listed: tuple[object, list[Term]] = (None, [])
         self._named: tuple[object, Partitioning | None] = (None, None)
         self._pressed_at: Floats | None = None
 
@@ -86,20 +87,22 @@ class Viewer(PanelPage):
         return max(self.plot.size.width - self._margins[0], 1), max(self.plot.size.height - self._margins[1], 1)
 
     @property
-    def order(self) -> list[int]:
-        """The places of the features, heaviest first when the screen first saw them, so that steering moves none."""
-        view, weights = self.view, self._weights()
-        if self._order[0] is not view.space:
-            weights = (view.loadings**2).sum(axis=0) if weights is None and isinstance(view, Projection) else weights
-            self._order = (view.space, np.argsort(-np.asarray(weights), kind="stable").tolist())
-        return self._order[1]
+    def terms(self) -> list[Term]:
+        """Heaviest first when the screen first saw them, so that steering moves none."""
+        view = self.view
+        if self._listed[0] != (key := (view.space, view.kind)):
+            weights = self._weights()
+            if weights is None and isinstance(view, Projection):
+                weights = (view.loadings**2).sum(axis=0)
+            self._listed = (key, terms_of(view, np.asarray(weights)))
+        return self._listed[1]
 
     def _weights(self) -> Floats | None:
         """Of the map's distance, or of the one whose clusters are shown."""
         view, clusters = self.view, self.snapshot.focused.clusters
         if clusters:
             return view.space.carry(clusters.weights, clusters.space, 2)
-        return None if isinstance(view, Projection) else view.distance.weights / view.distance.weights.sum()
+        return None if isinstance(view, Projection) else view.distance.weights
 
     # Showing
 
@@ -115,10 +118,10 @@ class Viewer(PanelPage):
         self._show_picture()
         self._show_legend()
         self._show_bars()
-        view = self.view
-        lines = [f"{n} = {axes.title(view, a, _TERMS)}" for a, n in enumerate("xy")] if view.kind == "plane" else []
-        self._formulas.display = bool(lines)
-        self._formulas.show(Text("\n".join(map(printable, lines))))
+        self._formulas.display = isinstance(view := self.view, Projection)
+        if isinstance(view, Projection):
+            lines = (f"{name} = {axes.title(view, axis, _TERMS)}" for axis, name in enumerate("xy"))
+            self._formulas.show(Text("\n".join(map(printable, lines))))
 
     def receive(self, drawn: tuple[Drawn, Scatter]) -> None:
         self.drawn = drawn
@@ -131,8 +134,10 @@ class Viewer(PanelPage):
             return
         (drawn, scatter), picture = self.drawn, self.drawn[0].picture.copy()
         self._annotate(picture, drawn.window)
-        is_plane = isinstance(scatter.view, Projection)
-        self.plot.show(with_rulers(picture, scatter.view, drawn.window, self.inks) if is_plane else picture.lines())
+        if isinstance(scatter.view, Projection):
+            self.plot.show(with_rulers(picture, scatter.view, drawn.window, self.inks))
+        else:
+            self.plot.show(picture.lines())
 
     def _annotate(self, picture: Picture, window: Window) -> None:
         groups = self.snapshot.focused.colouring
@@ -146,39 +151,24 @@ class Viewer(PanelPage):
 
     def _show_legend(self) -> None:
         groups, (source, named) = self.snapshot.focused.colouring, self._named
-        colouring = self.tint or (groups and Colouring(named if named and source is groups else groups))
-        names, lines = colouring.partitioning.names if colouring else (), []
-        most = max(self.plot.size.height * 2 // 3, 2)
-        shown = names if len(names) <= most else names[: most - 1]
-        short = shorten(shown, max(self.bars.size.width - 5, 1))
-        for place, name in enumerate(shown if colouring else ()):
-            mark = "●" if self.tint else f"● {colouring.partitioning.number(name):>2}"
-            lines.append(Text.assemble((mark, colouring.style(place, self.inks)), f" {short[name]}"))
-        lines += [Text(f"  and {len(names) - len(shown):,} more")] if shown != names else []
-        self._legend.display = bool(lines)
-        self._legend.show(Text("\n").join(lines))
+        groups = named if groups and named and source is groups else groups
+        colouring = self.tint or (Colouring(groups) if groups else None)
+        self._legend.display = colouring is not None
+        if colouring:
+            size = (self.bars.size.width, self.plot.size.height * 2 // 3)
+            self._legend.show(legend_of(colouring, size, self.inks, numbered=not self.tint))
 
     def _show_bars(self) -> None:
-        view, order, weights, width = self.view, self.order, self._weights(), self.bars.size.width - 1
+        view, terms, weights, width = self.view, self.terms, self._weights(), self.bars.size.width - 1
+        loadings = view.loadings if isinstance(view, Projection) else None
 
         def lines_of(part: slice) -> list[Text]:
-            places = order[part]
-            names = [self.feature_name(place) for place in places]
-            loadings = view.loadings[:, places] if isinstance(view, Projection) else None
-            titles, lines, room = variable_bars(
-                names, loadings, None if weights is None else weights[places], width, self.inks
-            )
+            titles, lines, room = term_lines(terms[part], loadings, weights, width, self.inks)
             self._bar_titles.show(titles)
             self.bars.marked = (0, room)
             return lines
 
-        self.bars.show((view, id(order), self.snapshot.focused.clusters, width, self.inks), len(order), lines_of)
-
-    def feature_name(self, place: int) -> str:
-        feature = self.view.space.features[place]
-        if feature.level is None:
-            return feature.column
-        return f"{feature.column} = {feature.level if isinstance(feature.level, str) else f'{feature.level:g}'}"
+        self.bars.show((view, self.snapshot.focused.clusters, width, self.inks), len(terms), lines_of)
 
     # The cursor
 

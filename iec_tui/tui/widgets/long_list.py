@@ -74,6 +74,8 @@ class LongList(OptionList):
         if self.highlighted is None or style is None or style.meta.get("option") != self.highlighted:
             return strip
         start, end = (min(cell, strip.cell_length) for cell in self.marked)
+        if not strip.crop(start, end).text.strip():  # A later line of the same entry.
+            return strip
         mark = REVERSED if self.has_focus or not self.can_focus else _BLURRED
         return Strip.join([strip.crop(0, start), strip.crop(start, end).apply_style(mark), strip.crop(end)])
 

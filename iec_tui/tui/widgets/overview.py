@@ -14,6 +14,7 @@ from iec_tui.display import printable, shorten
 from iec_tui.plot import overview
 from iec_tui.plot.inks import BOLD, Inks
 from iec_tui.results.description import Description
+from iec_tui.tui.widgets.columns import cutting_no_number
 from iec_tui.tui.widgets.group_lines import Entry
 
 _NARROWEST, _WIDEST = 7, 18  # Of a variable's column.
@@ -57,13 +58,17 @@ class OverviewTable(DataTable[Text]):
         titles = ["group", "rows", *([outcome.title] if outcome else []), *found.titles]
         yield Cells([*titles, "  telling words"] if texts else titles, rows)
 
-    def show(self, cells: Cells) -> None:
+    def show(self, cells: Cells, room: int) -> None:
+        labels, widths = [], []
+        for title, column in zip(cells.titles, zip(*cells.rows.values())):
+            widest = max(cell.cell_len for cell in column)
+            lines = _two_lines(title, max(_NARROWEST, widest))
+            labels.append(Text("\n".join(lines), justify=column[0].justify))
+            widths.append(max(*map(cell_len, lines), widest) + 1)
         with self.prevent(DataTable.CellHighlighted):
             self.clear(columns=True)
-            for title, column in zip(cells.titles, zip(*cells.rows.values())):
-                label = _two_lines(title, max(_NARROWEST, *(cell.cell_len for cell in column)))
-                width = max(*map(cell_len, label), *(cell.cell_len for cell in column))
-                self.add_column(Text("\n".join(label), justify=column[0].justify), width=width + 1)
+            for label, width in zip(labels, cutting_no_number(widths, room)):
+                self.add_column(label, width=width)
             self._names = list(cells.rows)
             self.add_rows(cells.rows.values())
 

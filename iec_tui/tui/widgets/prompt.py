@@ -122,8 +122,14 @@ class Prompt(VerticalGroup):
         typed = self._input.value
         wanted, options = typed.lower(), self.question.options or () if self.question else ()
         matches = [option for option in options if wanted in option.lower()]
-        self._matches = sorted(matches, key=lambda option: (option != typed, not option.lower().startswith(wanted)))
+        self._matches = sorted(matches, key=lambda option: _remoteness(option, typed))
         self._list.show((self.question, typed), len(matches), self._lines, cursor=0)
 
     def _lines(self, part: slice) -> list[Text]:
         return [Text(f" {printable(option)}") for option in self._matches[part]]
+
+
+def _remoteness(option: str, typed: str) -> tuple[bool, ...]:
+    """Exact first, then by its first words, so that 1 means group 1 rather than 12, and then by its first letters."""
+    folded, wanted = option.lower(), typed.lower()
+    return option != typed, not f"{folded} ".startswith(f"{wanted} "), not folded.startswith(wanted)
