@@ -17,7 +17,7 @@ from iec_tui.compare.distributions import BINS, Distributions, distributions_of
 from iec_tui.compare.levels import LevelDifference
 from iec_tui.compare.ranking import Rankings
 from iec_tui.data.variables import Variable
-from iec_tui.display import printable, shorten
+from iec_tui.display import percent, printable, shorten
 from iec_tui.plot.axes import round_times, round_values
 from iec_tui.plot.inks import BOLD, PLAIN, Inks
 from iec_tui.plot.picture import Line
@@ -67,8 +67,8 @@ def _level_bars(difference: LevelDifference, width: int, height: int, inks: Inks
     for level in levels:
         sides = ((short[level.level], level.share, "█", colour), ("", level.share_other, "▒", inks.grey))
         for label, share, mark, style in sides:
-            bar = mark * round(share / (top or 1) * (width - margin - len(" 100.0%")))
-            lines.append([Segment(set_cell_size(label, margin)), Segment(bar, style), Segment(f" {share:.1%}")])
+            bar = mark * round(share / (top or 1) * (width - margin - len(" >99.9%")))
+            lines.append([Segment(set_cell_size(label, margin)), Segment(bar, style), Segment(f" {percent(share)}")])
     return lines
 
 

@@ -142,7 +142,7 @@ def _thickened(layers: Ints) -> Ints:
 
 
 def _number(picture: Picture, table: Table, scatter: Scatter, window: Window, inks: Inks) -> dict[int, tuple[int, int]]:
-    """Write each group's number at its middle, or beside a small one, or as near as the others leave room for."""
+    """Write each group's number at its middle, or beside a small lit one, or as near as the others allow."""
     colouring = scatter.marked or scatter.colouring
     if colouring is None or colouring.ordered:
         return {}
@@ -154,12 +154,12 @@ def _number(picture: Picture, table: Table, scatter: Scatter, window: Window, in
         if not (0 <= x < width and 0 <= y < height):
             continue
         spots = [(max(min(x + dx, width - len(number)), 0), max(min(y + dy, height - 1), 0)) for dx, dy in _NUDGES]
-        if is_inked[max(y - 1, 0) : y + 2, max(x - 2, 0) : x + 3].sum() <= _SMALL_GROUP:
+        is_lit = colouring.highlight not in partitioning.names or name == colouring.highlight
+        if is_lit and is_inked[max(y - 1, 0) : y + 2, max(x - 2, 0) : x + 3].sum() <= _SMALL_GROUP:
             spots.sort(key=lambda spot: is_inked[spot[1], spot[0] : spot[0] + len(number)].any())
         free = (spot for spot in spots if all((spot[0] + cell, spot[1]) not in taken for cell in range(len(number))))
         x, y = marks[place] = next(free, spots[0])
         taken |= {(x + cell, y) for cell in range(-1, len(number) + 1)}  # Or 1 beside 2 would read as 12.
-        is_lit = colouring.highlight not in partitioning.names or name == colouring.highlight
         style = PLAIN if scatter.marked else replace(colouring, highlight=None).style(place, inks)
         picture.put(x, y, number, style + BOLD + (REVERSED if is_lit else PLAIN))
     return marks

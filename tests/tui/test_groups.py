@@ -166,7 +166,7 @@ def test_charts_mark_d_and_categories_get_bars(app):
     user = app(demo="penguins").press("tab", "right", "enter")
     assert "Cumulative curves" in user.screen() and sum("D" in line for line in user.lines()) > 5
     user.press("enter", "/").answer("island").press("enter")
-    assert re.search(r"Torgersen +█+ 34\.2%", user.screen())
+    assert re.search(r"Torgersen +█+ 34%", user.screen())
 
 
 def test_rows_come_most_typical_first_or_in_file_order(iris):

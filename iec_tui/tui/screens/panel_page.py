@@ -139,9 +139,10 @@ class PanelPage(Page):
 
     def _ask_quantiles(self) -> None:
         def ask_count(name: str) -> None:
-            self.ask(
-                "How many", lambda n: self._use(lambda rows: making.by_quantiles(rows, name, whole_number(n))), "4"
-            )
+            self.ask("How many", partial(use, name), "4")
+
+        def use(name: str, count: str) -> None:
+            self._use(lambda table: making.by_quantiles(table, name, whole_number(count)))
 
         self._needs_every_row("Quantiles")
         self.pick("Quantiles of", self._ordered_columns(), ask_count)

@@ -64,7 +64,9 @@ class OverviewTable(DataTable[Text]):
             widest = max(cell.cell_len for cell in column)
             lines = _two_lines(title, max(_NARROWEST, widest))
             labels.append(Text("\n".join(lines), justify=column[0].justify))
-            widths.append(max(*map(cell_len, lines), widest) + 1)
+            widths.append(
+                max(max(map(cell_len, lines)) + 2, widest + 1)
+            )  # Titles have spaces, so one cannot part them.
         with self.prevent(DataTable.CellHighlighted):
             self.clear(columns=True)
             for label, width in zip(labels, cutting_no_number(widths, room)):

@@ -28,7 +28,7 @@ def with_rulers(picture: Picture, projection: Projection, window: Window, inks: 
         label = label if len(label) < GUTTER else "…" + label[2 - GUTTER :]  # What changes is at the end.
         lines.append([Segment(f"{label:>{GUTTER - 1}}{'┤' if label else '│'}", inks.grey), *line])
     rule, labels = ["─"] * width, ""
-    for place, label in sorted(ticks(projection, 0, window.left, window.right, max(width // 10, 3))):
+    for place, label in sorted(ticks(projection, 0, window.left, window.right, max(width // 8, 3))):
         x = picture.cell_at(window.shares(np.array([place, 0])))[0]
         start = GUTTER + x - len(label) // 2
         if 0 <= x < width and len(labels) < start <= GUTTER + width - len(label):
