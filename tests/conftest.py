@@ -1,9 +1,18 @@
+import gc
+import pickle
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 import iec_tui
 from iec_tui.cli.main import run
 from tests.user import User
+
+
+def pytest_collection_finish():
+    gc.freeze()  # The libraries' objects never become garbage, and looking through them takes a fifth of the time.
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)
@@ -33,14 +42,29 @@ def cli(capsys):
     return command
 
 
+@pytest.fixture(scope="session")
+def exploration_of():
+    """Searches each table for its first nine once, however many tests open it."""
+    states = {}
+
+    def explored(source, views, options):
+        table = iec_tui.load(source, **options)
+        key = object() if isinstance(source, str | Path) else pickle.dumps((source, views, options))
+        run = iec_tui.Exploration(table, views=views, state=states.get(key))
+        states[key] = run.state
+        return run
+
+    return explored
+
+
 @pytest.fixture
-def app():
+def app(exploration_of):
     """Opens the app on an exploration, or on anything that `load` takes."""
     users = []
 
     def opened(source=None, size=(80, 24), save=None, views="planes", **options):
         is_running = isinstance(source, iec_tui.Exploration)
-        run = source if is_running else iec_tui.Exploration(iec_tui.load(source, **options), views=views)
+        run = source if is_running else exploration_of(source, views, options)
         users.append(User(run, size, save))
         return users[-1]
 

@@ -97,7 +97,8 @@ class User:
         return self.send(*keys).wait()
 
     def answer(self, text):
-        return self.send(*text, "enter").wait()
+        """Pasted, which is several times quicker than a key for each letter."""
+        return self.press(events.Paste(text), "enter")
 
     def command(self, words):
         """From the palette."""

@@ -6,7 +6,7 @@ import pytest
 import iec_tui
 from iec_tui.data.space import space_of
 from iec_tui.plot.inks import Inks
-from iec_tui.plot.scatter import Scatter, render
+from iec_tui.plot.scatter import Colouring, Scatter, render
 from iec_tui.projection import plane_of
 
 
@@ -33,6 +33,14 @@ def dots(text):
 
 def test_a_small_table_gets_a_dot_for_each_row():
     assert dots("".join(lines_of(np.c_[np.arange(15), np.arange(15) % 4] * 1.5))) == 15
+
+
+def test_a_tight_group_is_more_than_one_dot_and_its_number_stands_beside_it(rng):
+    table = iec_tui.load(np.vstack([rng.normal(size=(500, 2)), rng.normal((9, 0), 1e-3, (20, 2))]))
+    colouring = Colouring(iec_tui.partition(table, where=["x1 < 6", "x1 >= 6"]))
+    [drawn] = render(table, [Scatter(plane_of(space_of(table), 0, 1), colouring, numbered=True)], 40, 12, Inks())
+    right = "".join("".join(segment.text for segment in line)[30:] for line in drawn.picture.lines())
+    assert "2" in right and dots(right) >= 4
 
 
 def test_a_large_table_is_shaded_and_no_slab(rng):

@@ -137,5 +137,11 @@ def test_a_bookmark_brings_the_view_back(user):
     assert [line[:52] for line in again] == [line[:52] for line in marked]
 
 
+def test_an_embedding_is_one_entry_beside_the_view_and_in_its_formulas(app, rng):
+    user = app(pd.DataFrame({"vector": list(rng.normal(size=(100, 30)))})).press("z")
+    assert "x = a weighted sum of vector" in user.screen() and "vector[" not in user.screen()
+    assert "no one direction to steer" in user.press("x").words()
+
+
 def test_the_weights_of_a_distance_have_names_on_a_small_terminal(app):
     assert re.search(r"pe\S*\s?\S*l.*\d+%", app(demo="iris").press("m", "z").screen())

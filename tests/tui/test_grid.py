@@ -28,7 +28,7 @@ def test_the_first_screen_says_what_to_do_what_tab_will_show_and_what_is_left_ou
     assert re.match(r"Generation 0 · 600 rows +Press 1-9 on plots with a pattern, then Enter", user.lines()[0])
     assert all(re.search(BRAILLE, picture) for picture in user.pictures())
     assert any(re.match(r"\[\d\] 3 groups .* [ab], ", caption) for caption in user.captions())
-    assert "In no view: id (row counter), same (constant)" in user.screen()
+    assert "In no view: id (row counter); same (constant)" in user.screen()
     assert "Panel 2: " in user.press("right").screen()
 
 
@@ -53,31 +53,13 @@ def test_the_elite_survives_and_the_other_eight_change(user):
 
 
 def test_typing_ahead_gives_the_same_screen_as_waiting(app, frame):
-    keys = [
-        "2",
-        "enter",
-        "5",
-        "enter",
-        "[",
-        "m",
-        "k",
-        "3",
-        "enter",
-        "tab",
-        "down",
-        "r",
-        *"big q",
-        "enter",
-        "escape",
-        "o",
-        "o",
-    ]
+    keys = ["2", "enter", "[", "m", "k", "3", "enter", "tab", "down", "r", *"a q", "enter", "escape", "o", "o"]
     keys += ["up", "ctrl+p", *"highl", "enter"]
     patient = app(frame)
     for key in keys:
         patient.press(key)
     assert app(frame).press(*keys).screen() == patient.screen()
-    assert patient.run.state.setup.highlight == "big q"
+    assert patient.run.state.setup.highlight == "a q"
 
 
 def test_planes_show_while_maps_are_made_and_keys_wait_for_them(frame):
@@ -136,6 +118,12 @@ def test_a_label_colours_the_panels_and_one_group_can_be_lit(app, frame):
     user = app(frame, label="group")
     assert "● blue ● green ● red" in user.lines()[0]
     assert user.command("highlight").answer("green").colours() == {208, 244}
+
+
+def test_a_long_list_of_options_leaves_the_screen_behind_it(app, rng):
+    lines = app(rng.integers(3, size=(60, 30))).press("p").lines()
+    assert lines[0].startswith("Generation 0") and re.search(BRAILLE, "".join(lines[:10]))
+    assert "the groups of this panel" in lines[12] and lines[22].startswith("Divide the rows by")
 
 
 def test_a_larger_terminal_is_filled(user):

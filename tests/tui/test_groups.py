@@ -67,7 +67,7 @@ def test_tab_describes_clusters_then_the_label_then_the_panels_own_groups(app, r
     user = app(blob_frame(rng, 600), label="group")
     assert user.press("m", "tab").screen().startswith("clusters")
     assert user.press("tab", "m", "tab").screen().startswith("group: 3 groups")
-    assert user.press("p").answer("this panel").screen().startswith("groups of panel 1, generation 0")
+    assert user.press("p").answer("this panel").screen().startswith("Panel 1: 3 groups")
 
 
 def test_more_fewer_and_split_move_through_the_tree_and_slices_are_called_slices(blobs):
@@ -118,7 +118,8 @@ def test_the_overview_holds_every_group_against_variables_and_the_outcome(app):
     user = app(demo="penguins").press("tab").command("outcome").answer("body_mass")
     assert re.search(r"Gentoo +124 +5000", user.screen())
     assert re.search(r"Gentoo +124 +5000 +.*216↑", user.press("o").screen())
-    assert "Chinstrap (n = 68)" in user.press("down", "enter").screen()
+    assert user.colours() != user.press("down").colours()  # The view below lights the row's group.
+    assert "Chinstrap (n = 68)" in user.press("enter").screen()
 
 
 def test_a_group_can_be_ranked_by_just_what_is_high_in_it(iris):
@@ -143,10 +144,31 @@ def test_periods_and_odd_rows_divide_the_rows_and_each_odd_row_has_its_reason(ap
     frame = pd.DataFrame({"x": x, "y": x + rng.normal(0, 0.05, 1000), "level": rng.normal(size=1000)})
     frame.loc[600:, "level"] += 5
     frame.loc[76, ["x", "y"]] = (1.5, -1.5)
-    user = app(frame).press("tab", "p").answer("periods").answer("row")
+    user = app(frame).press("p").answer("periods")
     assert "rows 1 to 600" in user.screen() and ranked(user)[0][0] == "level"
+    assert "x = row\ny = level" in user.press("z").screen()
     user.press("p").answer("odd rows").press("home", "w")
     assert re.match(r" *77 +[xy] is -?1.5, where rows like it have", user.lines()[2])
+
+
+def test_finding_no_odd_row_leaves_the_groups_as_they_were(blobs):
+    before = tree(blobs)
+    assert "No row is odd" in blobs.press("p").answer("odd rows").screen()
+    assert tree(blobs) == before
+
+
+def test_a_typed_number_means_that_group_and_not_one_that_starts_alike(app, rng):
+    frame = pd.DataFrame(rng.normal(size=(400, 2)), columns=["x", "y"])
+    user = app(frame).press("tab", "k").answer("12").press("end", "a", "1")
+    options = re.findall(r"^ (\d+) \S", user.screen(), re.M)
+    assert options[0] == "1" and "10" in options
+
+
+def test_tables_cut_no_number_at_the_edge_of_the_screen(app, rng):
+    frame = pd.DataFrame(rng.uniform(11.1, 11.2, (60, 20)).round(3) + 0.0001).add_prefix("v")
+    user = app(frame.assign(g=["a", "b"] * 30), label="g").press("tab", "w")
+    for width in (77, 80, 83):
+        assert all(len(cell) == len("11.1231") for cell in user.resize(width, 24).lines()[2][:-1].split()[1:])
 
 
 def test_a_mistaken_condition_is_explained_and_stays_to_be_mended(iris):

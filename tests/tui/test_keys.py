@@ -31,6 +31,5 @@ def test_the_manual_lists_just_the_characters_that_are_bound():
     rows = re.findall(r"^\| (`.*?`) \|", MANUAL.read_text(encoding="utf-8"), re.M)
     listed = {key for row in rows for key in re.findall(r"`([!-~])`", row)} | set("123456789")
     bound = {binding.key for binding in BINDINGS}
-    assert listed == {character for character in map(chr, range(33, 127)) if _character_to_key(character) in bound} - {
-        "="
-    }
+    characters = {character for character in map(chr, range(33, 127)) if _character_to_key(character) in bound}
+    assert listed == characters - {"="}  # It is + without Shift.

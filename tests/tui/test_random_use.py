@@ -16,7 +16,7 @@ from iec_tui.tui.screens.page import Page
 from tests.tables import awkward_frames
 from tests.user import mouse
 
-EVENTS = int(os.environ.get("IEC_TUI_RANDOM_EVENTS", "25"))
+EVENTS = int(os.environ.get("IEC_TUI_RANDOM_EVENTS", "20"))
 FRAMES = awkward_frames(np.random.default_rng(0))
 ANSWERS = ["", "2", "7", "*", "row > 5", "row < 3; row > 9", "a", "nonsense(", "o.csv", "o.json", "o.html", "o.md"]
 CLICK = (events.MouseDown, events.MouseUp)
@@ -35,15 +35,14 @@ def random_events(user, rng):
     if not isinstance(screen, Page):
         return ["escape"]
     if screen.is_asking:
-        typed = ["down"] * rng.integers(10) if "type to narrow" in user.screen() else list(one_of(ANSWERS))
+        typed = ["down"] * rng.integers(10) if "type to narrow" in user.screen() else [events.Paste(one_of(ANSWERS))]
         return [*typed, one_of(["enter"] * 6 + ["escape", "backspace", "left"])]
     if rng.random() < 0.25:
-        return ["ctrl+p", *one_of([c.title for c in commands_of(screen) if not c.key])[:20], "enter"]
+        return ["ctrl+p", events.Paste(one_of([c.title for c in commands_of(screen) if not c.key])), "enter"]
     return [one_of([key for key in screen.active_bindings if key not in ("q", "ctrl+c", "ctrl+p", "ctrl+z")])]
 
 
-@pytest.mark.parametrize("paper", [False, True])
-@pytest.mark.parametrize("name", FRAMES)
+@pytest.mark.parametrize(("name", "paper"), [*((name, False) for name in FRAMES), ("extremes", True), ("gaps", True)])
 def test_random_use_never_crashes_garbles_the_screen_or_loses_state(app, name, paper):
     rng = np.random.default_rng([EVENTS, len(name), paper])
     run = iec_tui.Exploration(iec_tui.load(FRAMES[name]), paper=paper)

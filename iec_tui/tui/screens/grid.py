@@ -166,6 +166,8 @@ class GridScreen(PanelPage):
         parts = [f"Panel {state.focus + 1}: {panel.kind}, {panel.origin}"]
         if (picture := self._placed.get(state.focus)) and picture.off_view:
             parts.append(f"{counted(picture.off_view, 'row')} beyond the frame")
+        if state.setup.chosen and panel.given is state.setup.chosen:
+            parts.append("coloured by your groups; p changes that")
         return " · ".join([*parts, _weighing(panel.heaviest)])
 
     # Rating and breeding

@@ -64,9 +64,7 @@ class OverviewTable(DataTable[Text]):
             widest = max(cell.cell_len for cell in column)
             lines = _two_lines(title, max(_NARROWEST, widest))
             labels.append(Text("\n".join(lines), justify=column[0].justify))
-            widths.append(
-                max(max(map(cell_len, lines)) + 2, widest + 1)
-            )  # Titles have spaces, so one cannot part them.
+            widths.append(max(max(map(cell_len, lines)) + 2, widest + 1))  # One space would not part titles.
         with self.prevent(DataTable.CellHighlighted):
             self.clear(columns=True)
             for label, width in zip(labels, cutting_no_number(widths, room)):
