@@ -122,15 +122,19 @@ class Space:
 
 
 def space_of(table: Table, raw: bool = False, variables: Sequence[Variable] | None = None) -> Space:
-    """The space of planes and k-means: the drawn numbers, with categories and flags only if those are too few.
+    """By default of the drawn numbers, with categories and flags only if those are too few.
 
     `raw` centres them but keeps the file's units, with no transform that the user did not ask for.
     """
     if variables is None:
-        asked = {*(table.choices.only or ()), *table.choices.switched}
-        numbers = [v for v in table.drawn if not v.is_discrete or (v.kind != "category" and v.name in asked)]
-        variables = numbers if len(numbers) >= 2 else table.drawn
+        variables = numbers if len(numbers := drawn_numbers(table)) >= 2 else table.drawn
     return space_over(table, _features_of(table, variables, raw), raw)
+
+
+def drawn_numbers(table: Table) -> list[Variable]:
+    """A flag is one of them if the user asked for it."""
+    asked = {*(table.choices.only or ()), *table.choices.switched}
+    return [v for v in table.drawn if not v.is_discrete or (v.kind != "category" and v.name in asked)]
 
 
 def full_space_of(table: Table) -> Space:

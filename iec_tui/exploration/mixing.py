@@ -12,6 +12,7 @@ from iec_tui.exploration.workbench import Workbench
 from iec_tui.maps.map import Map
 from iec_tui.search.maps import Proposal
 from iec_tui.search.ordering import best_first
+from iec_tui.search.shortlist import RANDOM
 
 EARLY_PLANES = 3  # Shown at once in a start, while the maps are made.
 MOST_FIRST_MAPS = 5
@@ -47,7 +48,7 @@ class Maps:
 
 @dataclass(frozen=True)
 class PlanesAndMaps:
-    """Planes take the last places, which are settled first. Unasked, no more than one map of one cloud is shown."""
+    """Planes take the last places, which are settled first. A map of one cloud only displaces a random plane."""
 
     bench: Workbench
 
@@ -99,9 +100,13 @@ class PlanesAndMaps:
         early(settled)
         others = _best_first(self.bench, [*(plane for plane in planes if plane not in settled), *_members(make_maps())])
         maps = [member for member in others if isinstance(member.rule, Map)]
+        clouds = [member for member in maps if not self._has_groups(member)]
+        maps = [member for member in maps if member not in clouds][:MOST_FIRST_MAPS]
         # Where no column goes with any other, a map of one cloud can show nothing that a plane does not.
-        fallback = maps[:1] if self.bench.maps.starts.dependence.is_linked.any() else []
-        maps = [*filter(self._has_groups, maps)][:MOST_FIRST_MAPS] or fallback
+        if self.bench.maps.starts.dependence.is_linked.any():
+            blind = [plane for plane in planes[1 + EARLY_PLANES :] if plane.origin == RANDOM]
+            clouds = clouds[: min(max(len(blind), 1 - len(maps)), MOST_FIRST_MAPS - len(maps))]
+            maps, planes = maps + clouds, [plane for plane in planes if plane not in blind[: len(clouds)]]
         needed, optional = [best, *maps[:1]], [member for member in others if member in (*maps, *planes)]
         room = POPULATION - len(settled) - len(needed)
         shown = [*needed, *[member for member in optional if member not in needed][:room]]

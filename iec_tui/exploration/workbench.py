@@ -4,11 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
+import numpy as np
+
 from iec_tui.arrays import Floats
 from iec_tui.compare.naming import suggested_names
 from iec_tui.compute.threads import serial_blas
 from iec_tui.data.chunk import Chunk
-from iec_tui.data.space import Space, space_of
+from iec_tui.data.space import Space, drawn_numbers, space_of
 from iec_tui.data.table import Table
 from iec_tui.maps.distance import References
 from iec_tui.partitions.cutting import cut_of, is_placeholder
@@ -42,7 +44,14 @@ class Workbench:
 
     @cached_property
     def space(self) -> Space:
-        return space_of(self.table, raw=self.paper)
+        """Of planes and k-means. Categories draw lattices there, so they join only where they are most of the table."""
+        table, numbers = self.table, {variable.name for variable in drawn_numbers(self.table)}
+        if not self.paper and len(table.drawn) > 2 * len(numbers):
+            names = np.array(self.maps.references.space.names)
+            wanted = numbers | set(names[self.maps.starts.dependence.is_linked])
+            if len(wanted) > max(2 * len(numbers), 2):
+                return space_of(table, variables=[variable for variable in table.drawn if variable.name in wanted])
+        return space_of(table, raw=self.paper)
 
     @cached_property
     def views(self) -> ViewSearch:

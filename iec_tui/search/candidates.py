@@ -53,14 +53,15 @@ class Judge:
         return self.judged_as(self.sample.view(plane, JUDGED_ROWS), Candidate(plane, origin, axes=axes))
 
     def judged_as(self, points: Floats, view: Candidate) -> Candidate:
-        density = density_of(points, self.luck)
+        density = density_of(self.sample.without_lattice(points, view.plane), self.luck)
         scores = {name: index(density) for name, index in INDEXES.items()}
         kind = max(scores, key=scores.__getitem__)
         return replace(view, score=scores[kind], kind=kind)
 
     def promising(self, planes: Sequence[Floats], count: int) -> list[Floats]:
         """The few most worth climbing, at a glance, and unlike each other."""
-        glances = [Candidate(p, "", density_of(self.sample.view(p, GLANCED_ROWS)).hollowness + _FLOOR) for p in planes]
+        views = (self.sample.without_lattice(self.sample.view(plane, GLANCED_ROWS), plane) for plane in planes)
+        glances = [Candidate(plane, "", density_of(view).hollowness + _FLOOR) for plane, view in zip(planes, views)]
         return [candidate.plane for candidate in varied(glances, [], count)]
 
     def climbed(self, plane: Floats, origin: str, rounds: int = 10, longest_step: float = 0.5) -> Candidate:

@@ -11,6 +11,7 @@ from iec_tui.search.candidates import CLOSE, NEARLY_SAME, SAME, Candidate, liken
 from iec_tui.search.planes import aligned, overlap, random_plane
 from iec_tui.search.whitening import WhitenedSample
 
+RANDOM = "random"
 _RANDOM_DRAWS = 20  # For each place, from which the least alike are taken.
 
 
@@ -42,7 +43,7 @@ class Shortlist:
         self.picks += varied(fresh, [*self.planes, *unlike], min(count, self.room), most_alike)
 
     def add_random(self, count: int, rng: np.random.Generator) -> None:
-        pool = [Candidate(random_plane(self.sample.size, rng), "random", 1.0) for _ in range(_RANDOM_DRAWS * count)]
+        pool = [Candidate(random_plane(self.sample.size, rng), RANDOM, 1.0) for _ in range(_RANDOM_DRAWS * count)]
         wanted = len(self.picks) + min(count, self.room)
         self.add_best(pool, count, NEARLY_SAME)
         self.picks += pool[: wanted - len(self.picks)]  # Two variables have only one plane, which can still be turned.

@@ -11,6 +11,7 @@ from iec_tui.arrays import Floats, Ints, Mask
 from iec_tui.data.blocks import NORMAL_QUANTILES
 from iec_tui.data.space import Space
 from iec_tui.data.table import Table
+from iec_tui.partitions.valleys import Steps, steps_in
 from iec_tui.projection import unit_rows
 from iec_tui.search.indexes import valleys_along
 from iec_tui.search.planes import orthonormal
@@ -20,7 +21,7 @@ ROWS_PER_DIMENSION = 12  # With fewer, a search finds crisp clumps in pure noise
 _CLIP = 6  # Standard deviations.
 _MOST_SWELLING = 2.5  # Of a direction's variance, when the rows with more gaps are added.
 _LEAST_PILE = 0.02  # Of the rows.
-_MANY_LEVELS = 40
+_FEW_LEVELS, _MANY_LEVELS = 5, 40
 _WIDEST_SMEAR = 2.2  # Standard deviations. One step of a nearly constant variable is dozens.
 _MAX_CELLS = 2**22
 
@@ -40,6 +41,7 @@ class WhitenedSample:
     rows: Ints  # Their places in the sample.
     piles: Sequence[Pile]
     n_levels: Floats  # Of each variable, or infinity if there are many.
+    step_sizes: Floats  # From one of those levels to the next, or 0.
     everyone: Floats | None = None  # If rows were left out for their gaps: some points of all the rows alike.
 
     @cached_property
@@ -128,6 +130,21 @@ class WhitenedSample:
         """(n, 2): the first `rows` points, seen in `plane`."""
         return (plane.T.astype(np.float32) @ self.white[:, :rows]).T
 
+    def without_lattice(self, view: Floats, plane: Floats) -> Floats:
+        """An (n, 2) `view`, blurred until the levels of a column or two would not show as islands in it."""
+        if self._steps is None:
+            return view
+        steps, jitter = self._steps
+        return view + jitter[: len(view)] * [steps.blur_along(axis) for axis in plane.T]
+
+    @cached_property
+    def _steps(self) -> tuple[Steps, Floats] | None:
+        if self.n_levels.min() > _FEW_LEVELS:
+            return None
+        sizes = np.where(self.n_levels <= _FEW_LEVELS, self.step_sizes, 0)
+        jitter = np.random.default_rng(0).standard_normal((self.points.shape[1], 2))
+        return steps_in(self.space, self.whitening.T, sizes), jitter
+
 
 def _spectrum(points: Floats, basis: Floats) -> tuple[Floats, Floats]:
     inside = points.astype(float) if basis.shape[0] == basis.shape[1] else None
@@ -147,20 +164,24 @@ def whitened_sample_of(table: Table, space: Space) -> WhitenedSample:
     rng = np.random.default_rng(0)
     n_levels = np.array([len(table.facts[name].values or ()) or np.inf for name in space.names], float)
     n_levels[n_levels >= min(_MANY_LEVELS, len(rows) / 3)] = np.inf
+    n_levels[np.array(space.transforms) == "level"] = 2
+    sizes = np.zeros(len(space))
     for place, name in enumerate(space.names):
         if n_levels[place] < np.inf:
             # Whole numbers draw stripes, which are not groups.
             values = np.unique(points[place][~np.isnan(table.sample[name][rows])])
-            step = min(np.median(np.diff(values)), _WIDEST_SMEAR) if len(values) > 1 else 0
-            points[place] += step * rng.uniform(-0.5, 0.5, len(rows)).astype(np.float32)
+            sizes[place] = np.median(np.diff(values)) if len(values) > 1 else 0
+            points[place] += min(sizes[place], _WIDEST_SMEAR) * rng.uniform(-0.5, 0.5, len(rows)).astype(np.float32)
     everyone = None
     if gaps[: rows[-1] + 1].max() > gaps[rows].max():
         everyone = space.standardise(table.sample.head(4000)) / space.spreads[:, None]
-    return WhitenedSample(space, points, rows, [*_piles(table, space, rows)], n_levels, everyone)
+    return WhitenedSample(space, points, rows, [*_piles(table, space, rows)], n_levels, sizes, everyone)
 
 
 def _piles(table: Table, space: Space, rows: Ints) -> Iterator[Pile]:
     for place, name in enumerate(space.names):
+        if space.transforms[place] == "level":
+            continue
         facts, values = table.facts[name], table.sample[name][rows]
         for direction, end in ((-1, facts.low), (1, facts.high)):
             inside = values == end

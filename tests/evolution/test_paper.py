@@ -41,7 +41,7 @@ def bred(run, ratings):
 )
 def test_elites_keep_their_places_and_all_nine_differ(run, ratings, elites, crosses, mutants):
     before = genes(run)
-    assert bred(run, ratings) == Counter(elite=len(elites), cross=crosses, mutant=mutants)
+    assert bred(run, ratings) == Counter(kept=len(elites), cross=crosses, mutant=mutants)
     assert (genes(run)[elites] == before[elites]).all()
     assert len(np.unique(genes(run).round(9), axis=0)) == 9
 
