@@ -12,6 +12,8 @@ from iec_tui.maps.neighbours import nearest_neighbours
 
 REFERENCE_ROWS = 5000
 NEIGHBOURS = 12
+# Of the rows' spread. Where rows lie densely, as a sensor's readings do, their very nearest would make only threads.
+GRAIN = 0.3
 _MOST_CELLS, _FEWEST_ROWS = 2**22, 2000  # A wide table gets fewer rows, but no fewer than this.
 _MOSTLY_FILLED = 0.3  # Of a row's features.
 _FARTHEST = 1000  # Standard deviations. It keeps a wild value within a float16.
@@ -36,7 +38,7 @@ def map_of(references: References, distance: Distance, rng: np.random.Generator,
     """A child starts from its parent's (2, n) picture of the rows, so that it looks like it."""
     components = distance.components(references.points)
     start = _principal_plane(components) if start is None else start
-    layout = laid_out(nearest_neighbours(components, NEIGHBOURS), start, rng)
+    layout = laid_out(nearest_neighbours(components, NEIGHBOURS, GRAIN), start, rng)
     layout -= layout.mean(axis=1, keepdims=True)
     return Map(references, distance, (layout / max(abs(layout).max(), 1e-9)).astype(np.float16))
 

@@ -12,8 +12,11 @@ _PLACE_MASK = 2**13 - 1  # A row's place rides in the lowest bits of its score, 
 _LAST = 2**31 - 1
 
 
-def nearest_neighbours(points: Floats, count: int) -> Ints:
-    """(n, count) int32 for up to 8,192 (n_components, n) `points`, nearest first, and never the row itself."""
+def nearest_neighbours(points: Floats, count: int, grain: float = 0.0) -> Ints:
+    """(n, count) int32 for up to 8,192 (n_components, n) `points`, nearest first, and never the row itself.
+
+    A row with more than `count` others within `grain` of the points' spread gets some from all over that ball.
+    """
     n_points = points.shape[1]
     if n_points > _PLACE_MASK + 1:  # Checked here: the kernel checks no bounds.
         raise ValueError(f"{n_points} points are too many")
@@ -25,7 +28,10 @@ def nearest_neighbours(points: Floats, count: int) -> Ints:
         some = queries[start : start + _ROWS_AT_ONCE]
         _run_heats(np.matmul(some, targets, out=scores[: len(some)]).view(np.int32), start, winners)
     winners.sort(axis=1)
-    return winners[:, : min(count, n_points - 1)] & np.int32(_PLACE_MASK)
+    count, edge = min(count, n_points - 1), np.float32(grain**2 * np.median(squares)).view(np.int32)
+    within = np.maximum(np.count_nonzero(winners < edge, axis=1), count)
+    ranks = np.arange(count) * within[:, None] // max(count, 1)
+    return np.take_along_axis(winners, ranks, axis=1) & np.int32(_PLACE_MASK)
 
 
 @kernel
