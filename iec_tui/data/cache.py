@@ -29,7 +29,7 @@ from iec_tui.data.table import Origin
 from iec_tui.errors import IecError
 from iec_tui.files import create, private_folder, try_lock
 
-LAYOUT_VERSION = 2  # Raise it whenever the same file would be read or stored differently.
+LAYOUT_VERSION = 3  # Raise it whenever the same file would be read or stored differently.
 DEFAULT_LIMIT_GB = 50
 LIMIT_VARIABLE = "IEC_TUI_CACHE_GB"
 _INDEX = "index.jsonl"  # A line that sums up the entry, and then one with its `Index`.

@@ -89,16 +89,18 @@ def open_sources(inputs: Sequence[Input], reading: Reading, glance: bool = False
 
 def _narrowed(sources: list[Source], origin: Origin) -> list[Source]:
     """Without the columns that are not in use, where a format can pass over them."""
-    source, reading = sources[0], origin.reading
-    if not origin.in_use or len(sources) > 1 or not source.typed:
+    # Text is read whole in any case, and JSON may bring a new key at any row.
+    if not origin.in_use or not all(source.typed or source.n_rows is not None for source in sources):
         return sources
+    reading, names = origin.reading, {name: None for source in sources for name in (*source.names, FILE_COLUMN)}
     named = [*dict(reading.kinds), *filter(None, (entry.rpartition("=")[0] for entry in reading.missing))]
-    if (used := columns_in_use([*origin.in_use, *named], dict.fromkeys(source.names))) is None:
+    if (used := columns_in_use([*origin.in_use, *named, FILE_COLUMN], names)) is None:
         return sources
-    if not used.isdisjoint(source.embeddings):  # Its groups are named from whatever text is beside it.
-        others = (name for name in source.names if name not in source.embeddings)
-        used.update(name for name in others if source.roles.get(name) not in GENES)
-    return [source.only(used)]
+    for source in sources:
+        if not used.isdisjoint(source.embeddings):  # Its groups are named from whatever text is beside it.
+            others = (name for name in source.names if name not in source.embeddings)
+            used.update(name for name in others if source.roles.get(name) not in GENES)
+    return [source.only(used) for source in sources]
 
 
 def _surveyed(origin: Origin, read: Ingested, packs: Packs | None = None) -> Table:

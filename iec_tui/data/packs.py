@@ -79,10 +79,8 @@ class Packs:
             if (file := self._held.get(extent.pack)) is None:
                 stack.callback(os.close, file := os.open(self.folder / extent.pack, os.O_RDONLY))
             with suppress(OSError):
-                if (
-                    os.preadv(file, [record.data], start) == len(record)
-                    and _checksum(record) == extent.checksums[index]
-                ):
+                is_all = os.preadv(file, [record.data], start) == len(record)
+                if is_all and _checksum(record) == extent.checksums[index]:
                     return record
         return None
 

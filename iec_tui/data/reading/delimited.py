@@ -19,7 +19,7 @@ from iec_tui.data.reading.quoting import Quoting
 from iec_tui.data.reading.records import DELIMITERS, HEAD_LINES, find_delimiter, split
 from iec_tui.data.reading.spacing import spacing_of
 from iec_tui.data.reading.spellings import PARTITION_COLUMN, WOULD_RUN
-from iec_tui.data.reading.stream import Lines, blocks_of_lines, is_large
+from iec_tui.data.reading.stream import HEAD_BYTES, Lines, blocks_of_lines, is_large
 from iec_tui.data.reading.totals import Totals
 from iec_tui.errors import IecError
 
@@ -30,6 +30,7 @@ _ENCODING_NAMES = {
 _CONTROLS = re.compile("[\x00\x02-\x08\x0e-\x1a\x1c-\x1e]")
 _BINARY_SHARE = 0.05  # Of control characters.
 _FEWEST_HEAD_LINES = 10
+_MOST_HEAD_TEXT = 2**21  # Very wide rows show the layout in fewer lines.
 
 
 class Delimited(Source):
@@ -37,7 +38,7 @@ class Delimited(Source):
 
     def __init__(self, path: Path, reading: Reading) -> None:
         self.path, self.reading = path, reading
-        head, encoding = self._head()
+        head = self._head()
         self.delimiter = reading.delimiter or find_delimiter(head)
         self.spacing = spacing_of(head) if self.delimiter == " " else None
         records = split(pa.array(head, pa.string()), self.delimiter, spacing=self.spacing).each()
@@ -47,21 +48,20 @@ class Delimited(Source):
         self.names, self.unnamed, renamed = distinct_names(header)
         self.marks, self.is_large = ",." if self.delimiter == ";" else ".,", is_large(path)
         self._totals = Totals(self.layout, self.names, reading, self.marks, lambda: map(self._rows, self._blocks()))
-        notes = [f"read as {_ENCODING_NAMES[encoding]}"] if encoding in _ENCODING_NAMES else []
+        self.notes = (*self.layout.notes, *renamed)
         if self.delimiter != "," and len(self.names) > 1:
-            notes.append(f"separated by {DELIMITERS.get(self.delimiter, self.delimiter)}")
-        self.notes = (*notes, *self.layout.notes, *renamed)
+            self.notes = (f"separated by {DELIMITERS.get(self.delimiter, self.delimiter)}", *self.notes)
 
-    def _head(self) -> tuple[list[str], str]:
+    def _head(self) -> list[str]:
         head: list[str] = []
-        for lines in blocks_of_lines(self.path, self.reading.encoding):
-            head += lines.text.removesuffix("\n").split("\n", HEAD_LINES)[:HEAD_LINES]
-            if len(head) > _FEWEST_HEAD_LINES:
+        for lines in blocks_of_lines(self.path, self.reading.encoding, size=HEAD_BYTES):
+            head += lines.split()[: HEAD_LINES - len(head)]
+            if len(head) == HEAD_LINES or (len(head) > _FEWEST_HEAD_LINES and sum(map(len, head)) > _MOST_HEAD_TEXT):
                 break
         start = "".join(head[:50])[:10_000]
         if len(_CONTROLS.findall(start)) > max(len(start) * _BINARY_SHARE, 2):
             raise IecError("It is a binary file of no kind that iec-tui reads", "Save the table as CSV or Parquet")
-        return head, lines.encoding
+        return head
 
     def batches(self) -> Iterator[Callable[[], Batch]]:
         return (partial(self._batch, lines) for lines in self._blocks())
@@ -72,6 +72,8 @@ class Delimited(Source):
     def _batch(self, lines: Lines) -> Batch:
         rows = self._totals.left_out_of(self._rows(lines))
         cells = pa.record_batch([*map(_rearmed, rows.cells.columns)], self.names) if self.is_export else rows.cells
+        if lines.encoding in _ENCODING_NAMES:
+            rows.oddities.add(f"read as {_ENCODING_NAMES[lines.encoding]}")
         return Batch(cells, lines.share, rows.oddities)
 
     def _rows(self, lines: Lines) -> Rows:

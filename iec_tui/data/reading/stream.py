@@ -5,7 +5,6 @@ import io
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from iec_tui.data.reading.compression import blocks
@@ -14,6 +13,7 @@ from iec_tui.errors import IecError
 
 BLOCK_BYTES = 2**22
 SMALL_BYTES = 2**25
+HEAD_BYTES = 2**18
 
 
 @dataclass(frozen=True)
@@ -30,11 +30,12 @@ class Lines:
 
 
 def is_large(path: Path) -> bool:
-    """Whether there is enough text to be worth a preview and a cache."""
-    if path.stat().st_size > SMALL_BYTES:
-        return True
-    unpacked = islice(blocks(path, BLOCK_BYTES), SMALL_BYTES // BLOCK_BYTES + 1)
-    return sum(len(block) for block, _ in unpacked) > SMALL_BYTES
+    """Whether there is enough text to be worth a preview and a cache, going by how its start unpacks."""
+    size, unpacked, share = path.stat().st_size, 0, 1.0
+    for block, share in blocks(path, HEAD_BYTES):
+        if (unpacked := unpacked + len(block)) > SMALL_BYTES or share * size >= HEAD_BYTES:
+            break
+    return unpacked > SMALL_BYTES * share
 
 
 def _last_line_end(text: str) -> int:
@@ -42,12 +43,13 @@ def _last_line_end(text: str) -> int:
 
 
 def blocks_of_lines(
-    path: Path, encoding: str | None, last_row_end: Callable[[str], int] = _last_line_end
+    path: Path, encoding: str | None, last_row_end: Callable[[str], int] = _last_line_end, size: int = 0
 ) -> Iterator[Lines]:
-    pending, first_line, share, used = "", 1, 0.0, ""
-    for text, share_after, used in _texts(path, encoding):
+    """Each of about `size` bytes, by default `BLOCK_BYTES`."""
+    pending, first_line, share, used, size = "", 1, 0.0, "", size or BLOCK_BYTES
+    for text, share_after, used in _texts(path, encoding, size):
         # A short tail stays with the block before it, so that a last row can be judged against those above.
-        cut = last_row_end(pending) if len(text) > BLOCK_BYTES // 8 else 0
+        cut = last_row_end(pending) if len(text) > size // 8 else 0
         if cut:
             line_ends = pending.count("\n", 0, cut)
             yield Lines(pending[:cut], first_line, line_ends, share, False, used)
@@ -58,27 +60,27 @@ def blocks_of_lines(
     yield Lines(pending, first_line, pending.count("\n"), 1.0, True, used)
 
 
-def _texts(path: Path, encoding: str | None) -> Iterator[tuple[str, float, str]]:
+def _texts(path: Path, encoding: str | None, size: int) -> Iterator[tuple[str, float, str]]:
     """ASCII reads the same in UTF-8 and Windows-1252, so the first block with anything else decides."""
     decoder, newlines = None, io.IncrementalNewlineDecoder(None, translate=True)
     try:
-        for block, share in blocks(path, BLOCK_BYTES):
+        for block, share in blocks(path, size):
+            final = len(block) < size
             if decoder is None and (encoding or not block.isascii() or b"\0" in block):
-                encoding = encoding or _encoding_of(block)
+                encoding = encoding or _encoding_of(block, final)
                 decoder = codecs.getincrementaldecoder(encoding)()
-            final = len(block) < BLOCK_BYTES
             text = newlines.decode(decoder.decode(block, final) if decoder else block.decode(), final)
             yield text.removeprefix("\ufeff"), share, encoding or "utf_8"
     except (UnicodeError, LookupError) as error:
         raise IecError(f"It cannot be read as {encoding}", "Name its encoding with --encoding") from error
 
 
-def _encoding_of(block: bytes) -> str:
+def _encoding_of(block: bytes, is_last: bool) -> str:
     import charset_normalizer
 
     is_wide = block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or block.count(0) > len(block) // 4
     allowed = ["utf_16", "utf_16_le", "utf_16_be"] if is_wide else ["utf_8", "cp1252"]
-    whole_lines = block if is_wide or len(block) < BLOCK_BYTES else block[: block.rfind(b"\n") + 1] or block
+    whole_lines = block if is_wide or is_last else block[: block.rfind(b"\n") + 1] or block
     # However odd the text looks: a table may be all accents and symbols.
     found = charset_normalizer.from_bytes(
         whole_lines, cp_isolation=allowed, threshold=math.inf, preemptive_behaviour=False

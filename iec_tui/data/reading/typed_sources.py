@@ -54,10 +54,8 @@ class Typed(Source):
 
     def batches(self) -> Iterator[Callable[[], Batch]]:
         rows = BATCH_CELLS / sum(self.widths.get(name, 1) for name in self.names)
-        if self._rough_rows > LEAST_BATCH_ROWS and (work := next(self.scattered(_ROWS_MEASURED, places=1), None)):
-            first = work().cells
-            spelled = sum(column.nbytes for column in first.columns if not pa.types.is_dictionary(column.type))
-            rows = min(rows, BATCH_BYTES * len(first) / max(spelled, 1))
+        if (self.n_rows or 0) > LEAST_BATCH_ROWS and (work := next(self.scattered(_ROWS_MEASURED, places=1), None)):
+            rows = min(rows, _rows_that_fit(work().cells))
         return self._works(max(int(rows / (_EXPORT_SHRINKS if self._is_stored else 1)), LEAST_BATCH_ROWS), None)
 
     def scattered(self, n_rows: int, places: int = 32) -> Iterator[Callable[[], Batch]]:
@@ -72,6 +70,11 @@ class Typed(Source):
 
 def _batch(names: Sequence[str], columns: Callable[[], Sequence[Any]], share: float) -> Batch:
     return Batch(pa.RecordBatch.from_arrays([*map(as_arrow, columns())], list(names)), share)
+
+
+def _rows_that_fit(like: pa.RecordBatch) -> int:
+    spelled = sum(column.nbytes for column in like.columns if not pa.types.is_dictionary(column.type))
+    return max(BATCH_BYTES * len(like) // max(spelled, 1), LEAST_BATCH_ROWS)
 
 
 def spread(count: int, places: int | None) -> Sequence[int]:
@@ -109,17 +112,18 @@ def of_batches(
     """`batches` gives some columns in batches of any length: all of them, or if it can, those at so many places."""
 
     def read(numbers: Sequence[int], rows: int, places: int | None) -> Iterator[Slice]:
-        return evened((batch[:rows] if places else batch for batch in batches(numbers, places)), rows)
+        return _evened((batch[:rows] if places else batch for batch in batches(numbers, places)), rows)
 
     source = Typed(schema.names, rough_rows, read, schema.types)
     source.n_rows = None
     return source
 
 
-def evened(batches: Iterable[pa.RecordBatch], rows: int) -> Iterator[Slice]:
-    """Long batches cut to `rows`, and short ones joined."""
+def _evened(batches: Iterable[pa.RecordBatch], most: int) -> Iterator[Slice]:
+    """Long batches cut to `most` rows, or fewer of long text, and short ones joined."""
     pending, count = [], 0
     for batch in batches:
+        rows = min(most, _rows_that_fit(batch))
         for start in range(0, len(batch), rows):
             pending.append(batch.slice(start, rows))
             if (count := count + len(pending[-1])) > rows // 2:

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import gzip
+import json
 from pathlib import Path
 
 import duckdb
@@ -15,6 +16,7 @@ from numpy.testing import assert_array_equal
 
 import iec_tui
 from iec_tui import IecError
+from iec_tui.data import cache
 from iec_tui.data.asking import inputs_of, origin_of
 from iec_tui.data.load import read_table
 from iec_tui.data.reading.options import Reading
@@ -144,3 +146,13 @@ def test_a_small_part_is_laid_out_as_the_largest_and_an_empty_one_is_passed_over
         written(gzip.compress(text.encode()), f"table/part-{number:05}.csv.gz")
     table = iec_tui.load("table")
     assert (list(table.variables), column(table, names[0])) == (names, ["c", "a", "b"])
+
+
+def test_only_the_columns_in_use_are_read_from_parts_of_any_columnar_format(large, cli):
+    rows = pa.table({name: np.arange(3000.0) % 997 for name in "abc"})
+    for day in (1, 2):
+        Path(f"table/day={day}").mkdir(parents=True)
+        pyarrow.orc.write_table(rows, f"table/day={day}/part-0.orc")
+    out = cli("describe", "table", "--columns", "b", "--label", "day", "--format", "json")[0]
+    assert {(record["variable"], record["n"]) for record in json.loads(out)} == {("b", 3000)}
+    assert "c" not in cache.read_index(cache.entries()[0].folder).columns

@@ -163,3 +163,24 @@ def test_other_well_known_formats_are_refused_by_name(home, name, write):
 )
 def test_a_header_that_begins_as_another_format_does_is_still_text(first):
     assert list(iec_tui.load(written(f"{first},b\n1,2\n3,4\n")).variables) == [first, "b"]
+
+
+def test_braces_inside_a_json_row_do_not_end_it(monkeypatch):
+    monkeypatch.setattr("iec_tui.data.reading.formats.json_rows.BLOCK_BYTES", 97)
+    rows = [{"pos": {"x": place}, "note": "a},{b", "n": place} for place in range(60)]
+    assert exported(iec_tui.load(written(json.dumps(rows)), kinds={"note": "text"}))["pos"].to_pylist() == [
+        row["pos"] for row in rows
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"a": 1, "b": 2}\n{"a": 2,\n{"a": 3, "b": 1}\n',
+        "@relation r\n@attribute a real\n@attribute b real\n@data\n1,2\n2\n3,1\n",
+    ],
+)
+def test_apply_gives_a_broken_line_its_row(cli, text):
+    cli("export", path := written(text), "--where", "a > 2", "-o", "model.json")
+    cli("apply", "model.json", path, "-o", "out.parquet")
+    assert pd.read_parquet("out.parquet").iec_partition.isna().tolist() == [False, True, False]

@@ -31,6 +31,7 @@ class Arff(Source):
 
     def __init__(self, path: Path, reading: Reading) -> None:
         self._lines, self.is_large = partial(blocks_of_lines, path, reading.encoding), is_large(path)
+        self._keep_empty = reading.keep_empty
         attributes, self._first_line = self._header()
         if not 0 < len(attributes) <= MAX_COLUMNS:
             raise IecError(f"It has {len(attributes):,} attributes", f"Give a table with 1 to {MAX_COLUMNS:,}")
@@ -82,6 +83,9 @@ class Arff(Source):
                 continue
             if len(row := self._sparse(line) if line.startswith("{") else self._listed(line)) == len(self.names):
                 rows.append(row)
+            elif self._keep_empty:
+                rows.append([None] * len(self.names))
+                oddities.add("{rows} had the wrong number of values, and count as empty", number)
             else:
                 oddities.add("left out {rows} with the wrong number of values", number)
         columns = zip(*rows) if rows else [()] * len(self.names)

@@ -2,6 +2,7 @@
 
 import os
 import warnings
+import weakref
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -34,16 +35,33 @@ def open_fits(path: Path, reading: Reading) -> Typed:
             named = {hdu.name if hdu.name and uses[hdu.name] == 1 else number: hdu for number, hdu in tables.items()}
             hdu = tables.get(reading.table or "") or named[chosen_table(list(named), reading.table)]
             records, columns = hdu.data, list(hdu.columns)  # Mapped, which outlasts the open file.
-            kinds_met = [_cells(records[:1].field(number), column).type for number, column in enumerate(columns)]
+            is_plain = [type(hdu) is fits.BinTableHDU and _is_as_stored(column) for column in columns]
+            first = records[:1]
+            kinds_met = [_cells(first.field(number), column).type for number, column in enumerate(columns)]
     except (TypeError, ValueError, KeyError, fits.VerifyError) as error:
         raise IecError("It is a FITS file that is cut short or damaged", "Check that it was copied in full") from error
 
     def read(numbers: Sequence[int], rows: int, places: int | None) -> Iterator[Slice]:
         for span in spans(len(records), rows, places):
-            some = records[span]  # Astropy scales only the rows of a slice, but is not safe on several threads.
-            yield len(some), partial(list, map(_cells, [*map(some.field, numbers)], [columns[n] for n in numbers]))
+            stored = records.view(np.ndarray)[span]
+            # Astropy scales only the rows of a slice, but is slow to make one, and not safe on several threads.
+            scaled = stored if all(is_plain[number] for number in numbers) else records[span]
+            fields = [stored[stored.dtype.names[n]] if is_plain[n] else scaled.field(n) for n in numbers]
+            yield len(stored), partial(list, map(_cells, fields, [columns[number] for number in numbers]))
 
+    weakref.finalize(read, _release, records)
     return Typed([column.name or "" for column in columns], len(records), read, kinds_met)
+
+
+def _release(records: Any) -> None:
+    """When a table goes, Astropy copies all its rows into any column that is still tied to it."""
+    for column in records.columns:
+        del column.array
+
+
+def _is_as_stored(column: Any) -> bool:
+    """Of a binary table: text, or numbers that need no scaling."""
+    return column.format.format in "ABIJKED" and (column.bscale or 1) == 1 and not column.bzero and not column.dim
 
 
 def _cells(values: np.ndarray, column: Any) -> pa.Array:

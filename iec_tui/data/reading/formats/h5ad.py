@@ -163,7 +163,7 @@ def _annotations(file: Any, path: Path, is_raw: bool) -> tuple[Any, Any, dict[st
 
 def _symbols(var: Any) -> list[str]:
     """The genes' names, or their symbols if they are named by Ensembl's ids."""
-    names = [*map(str, var.index)]
+    names = [*map(str, var.index.tolist())]
     column = next((name for name in _SYMBOL_COLUMNS if name in var), None)
     if column and sum(name.startswith("ENS") for name in names) > len(names) / 2:
         return [symbol if isinstance(symbol, str) and symbol else name for name, symbol in zip(names, var[column])]

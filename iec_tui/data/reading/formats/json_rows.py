@@ -85,7 +85,7 @@ class _Json(Source):
 class _JsonLines(_Json):
     def __init__(self, path: Path, reading: Reading) -> None:
         self._lines = partial(blocks_of_lines, path, reading.encoding)
-        self._schema, self.is_large = None, is_large(path)
+        self._schema, self.is_large, self._keep_empty = None, is_large(path), reading.keep_empty
         self._find_names()
 
     def batches(self) -> Iterator[Callable[[], Batch]]:
@@ -115,6 +115,9 @@ class _JsonLines(_Json):
         for number, line in enumerate(lines.split()[:most], lines.first_line):
             if isinstance(row := _parsed(line), dict):
                 rows.append(row)
+            elif line.strip() and self._keep_empty:
+                rows.append({})
+                oddities.add("{rows} had no whole JSON object, and count as empty", number)
             elif line.strip():
                 oddities.add("left out {rows} with no whole JSON object", number)
         return Batch(self._cells(rows), lines.share, oddities)
@@ -164,6 +167,9 @@ def _streamed(path: Path, encoding: str | None) -> Iterator[tuple[list[Any], flo
         if is_array is None:
             is_array = pending.lstrip().startswith("[")
             place = pending.index("[") + 1 if is_array else 0
+        # All at once is quicker. It parses only if that brace ends a row, and not something within one.
+        if run := _parsed(f"[{pending[place : (end := pending.rfind('},') + 1)].lstrip(', ')}]"):
+            rows, place = run, end
         with suppress(ValueError, RecursionError):  # The rest is in the next block.
             while True:
                 row, end = _DECODER.raw_decode(pending, place := _BETWEEN.match(pending, place).end())  # type: ignore[union-attr]

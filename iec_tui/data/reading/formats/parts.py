@@ -1,5 +1,6 @@
 """The parts of a folder as one source, with the columns that their paths give."""
 
+import copy
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -75,6 +76,15 @@ class Joined(Source):
     def stored(self) -> Source:
         parts = {part: source.stored() for part, source in self._parts.items()}
         return self if parts == self._parts else Joined(parts, self._sizes, self._keys)
+
+    def only(self, names: Collection[str]) -> Source:
+        if not self.typed:
+            return self
+        some, wanted = copy.copy(self), {self.names[0], *names}  # A key alone would not say how many rows there are.
+        some.names = self.among({*wanted, *self._keys})
+        some._parts = {part: source.only(wanted) for part, source in self._parts.items()}
+        some._kinds = {name: kind for name, kind in self._kinds.items() if name in wanted}
+        return some
 
     def batches(self) -> Iterator[Callable[[], Batch]]:
         run: list[_Work] = []
