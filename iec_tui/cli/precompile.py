@@ -44,6 +44,7 @@ def _compile_for_arrays() -> None:
     """These need no table, and so none of the kernels that the other process starts with."""
     import numpy as np
 
+    from iec_tui.data.widening import widened
     from iec_tui.maps.layout import laid_out
     from iec_tui.maps.neighbours import nearest_neighbours
     from iec_tui.maps.placing import lookup_for, placed
@@ -52,6 +53,7 @@ def _compile_for_arrays() -> None:
     rng = np.random.default_rng(0)
     points = rng.standard_normal((4, 300), np.float32)
     kmeans(points, np.ones(4), 2)
+    widened(points[0])
     placed(points, lookup_for(points, laid_out(nearest_neighbours(points, 4), points[:2], rng)))
 
 
@@ -72,7 +74,7 @@ def _compile_for_tables() -> None:
     def made_up(n_rows: int) -> Table:
         group = 3 * np.arange(n_rows) // n_rows
         a, b, c = np.random.default_rng(0).normal(size=(3, n_rows)) + 5 * group
-        frame = {"a": a, "b": b.astype(np.float32), "c": c.round(1).astype(np.float32), "group": group}
+        frame = {"a": a, "b": b.astype(np.float32), "c": c.round(1), "group": group}
         return read_table(origin_of(inputs_of(frame), reading_of(), 1, None, False))
 
     small = made_up(_FEW_ROWS)

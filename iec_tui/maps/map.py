@@ -6,12 +6,16 @@ from functools import cached_property
 from typing import ClassVar
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 from iec_tui.arrays import Floats
 from iec_tui.data.chunk import Chunk
 from iec_tui.data.space import Space
 from iec_tui.maps.distance import Distance, Halves, References
 from iec_tui.maps.placing import Lookup, lookup_for, placed
 from iec_tui.projection import Window, window_around
+
+_TELLING_ROWS, _TELLING_CELLS = 1500, 6  # Along each side of a layout, which runs from -1 to 1.
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +53,18 @@ class Map:
         return window_around(self.layout.T.astype(float))
 
     def heaviest(self) -> Mapping[str, float]:
-        return self.space.by_variable(self.distance.weights)
+        return self._heaviest
+
+    @cached_property
+    def _heaviest(self) -> Mapping[str, float]:
+        """Most distances weigh their features about equally, so each also counts by how much it varies over the map."""
+        points, layout = self.references.points[:, :_TELLING_ROWS], self.layout[:, :_TELLING_ROWS]
+        across, up = np.floor((layout.astype(float) + 1) * _TELLING_CELLS / 2).clip(0, _TELLING_CELLS - 1)
+        members = (across * _TELLING_CELLS + up == np.arange(_TELLING_CELLS**2)[:, None]).astype(np.float32)
+        centred = points - points.mean(axis=1, keepdims=True)
+        between = ((centred @ members.T) ** 2 / members.sum(axis=1).clip(1)).sum(axis=1)
+        weights = self.distance.weights * (between / ((centred**2).sum(axis=1) + 1e-9) + 1e-3)
+        return self.space.by_variable(weights / max(weights.sum(), 1e-300))
 
     @cached_property
     def _lookup(self) -> Lookup:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iec_tui.arrays import Floats, Ints
+from iec_tui.arrays import Floats, Int, Ints
 from iec_tui.compute.kernel import inner_kernel, kernel
 from iec_tui.compute.machine import LANES, add_product, filled, load, store, use_widest_vectors
 
@@ -73,7 +73,7 @@ def _list_of(points: Floats, origin: Floats, length: int) -> Floats:
 
 @inner_kernel
 def _measure(
-    rows: Floats, row: int, lookup: Lookup, cell: int, lists: Floats, first: int, length: int, out: Floats
+    rows: Floats, row: Int, lookup: Lookup, cell: Int, lists: Floats, first: Int, length: Int, out: Floats
 ) -> None:
     """A row's squared distances from the list at `first`, whose origin is that of `cell`."""
     size = rows.shape[1]
@@ -87,7 +87,7 @@ def _measure(
 
 
 @inner_kernel
-def _nearest(bits: Ints, length: int) -> int:
+def _nearest(bits: Ints, length: Int) -> Int:
     use_widest_vectors()
     least = np.int32(2**31 - 1)
     for place in range(np.uint64(length)):

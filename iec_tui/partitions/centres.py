@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from iec_tui.arrays import Codes, Floats, Ints
+from iec_tui.arrays import Codes, Floats, Int, Ints
 from iec_tui.compute.kernel import inner_kernel, kernel
 from iec_tui.compute.machine import pointer, use_widest_vectors
 from iec_tui.data.blocks import BLOCK, Recipe, combine, fetch_ahead, new_block, padded, standardise
@@ -55,7 +55,7 @@ def nearest_centres(rules: Sequence[Centres], chunk: Chunk) -> Codes:
 
 
 @inner_kernel
-def best_of(sums: Floats, first: int, count: int, best: Ints) -> None:
+def best_of(sums: Floats, first: Int, count: Int, best: Ints) -> None:
     """For each row of a block, which of `count` sums from `first` onward is largest. Spoils sum `first`."""
     use_widest_vectors()
     top = pointer(sums.ctypes.data + 4 * BLOCK * first, np.float32)

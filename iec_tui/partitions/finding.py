@@ -116,7 +116,7 @@ class _Merger:
         self.valleys: dict[tuple[int, int], Valley] = {}
 
     def merge_all(self) -> None:
-        urges = np.array([self._urges(head) for head in self.heads])
+        urges = np.array([self._urges(head) for head in self.rows])
         while urges.any():
             one, other = sorted(map(int, np.unravel_index(np.argmax(urges), urges.shape)))
             if valley := self._valley(one, other):

@@ -60,7 +60,7 @@ def _blocks(links: Floats, members: Mask, leak: float) -> list[Mask]:
 
 def _fiedler(links: Floats, degrees: Floats, rounds: int = 60) -> Floats:
     """By a lazy random walk, which is far quicker than a decomposition of a wide table."""
-    vector = np.random.default_rng(0).standard_normal(len(links)).astype(np.float32)
+    vector: Floats = np.random.default_rng(0).standard_normal(len(links)).astype(np.float32)
     for _ in range(rounds):
         vector = vector + links @ vector / degrees
         vector -= degrees @ vector / degrees.sum()

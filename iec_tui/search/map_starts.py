@@ -29,7 +29,7 @@ class Start:
     count: int = COMPONENTS
 
     def distance(self, points: Floats) -> Distance:
-        is_angular = self.is_angular and np.count_nonzero(self.amplitudes) >= _ANGLES_FROM
+        is_angular = self.is_angular and int(np.count_nonzero(self.amplitudes)) >= _ANGLES_FROM
         return weighted(points, self.amplitudes, self.count, self.whitening, is_angular)
 
 

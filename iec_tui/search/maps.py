@@ -69,7 +69,7 @@ class MapSearch:
         self, views: Sequence[View], fitness: Sequence[int], count: int, rng: np.random.Generator
     ) -> list[Proposal]:
         """Of the rated `views`: one from the best plane's variables, and the rest from the maps."""
-        rated = sorted(np.flatnonzero(fitness), key=lambda place: -fitness[place])
+        rated = sorted((place for place, rating in enumerate(fitness) if rating), key=lambda place: -fitness[place])
         parents = {place: self._parent(views[place], place + 1) for place in rated}
         of_maps = [rating * isinstance(view, Map) for view, rating in zip(views, fitness)]
         maps, planes = [p for p in rated if of_maps[p]], [parents[p] for p in rated if not of_maps[p]]

@@ -11,7 +11,7 @@ from iec_tui.arrays import Floats, Ints, Mask
 from iec_tui.data.blocks import NORMAL_QUANTILES
 from iec_tui.data.space import Space
 from iec_tui.data.table import Table
-from iec_tui.partitions.valleys import Steps, steps_in
+from iec_tui.partitions.valleys import Steps, step_sizes, steps_in
 from iec_tui.projection import unit_rows
 from iec_tui.search.indexes import valleys_along
 from iec_tui.search.planes import orthonormal
@@ -21,7 +21,7 @@ ROWS_PER_DIMENSION = 12  # With fewer, a search finds crisp clumps in pure noise
 _CLIP = 6  # Standard deviations.
 _MOST_SWELLING = 2.5  # Of a direction's variance, when the rows with more gaps are added.
 _LEAST_PILE = 0.02  # Of the rows.
-_FEW_LEVELS, _MANY_LEVELS = 5, 40
+_MANY_LEVELS = 40
 _WIDEST_SMEAR = 2.2  # Standard deviations. One step of a nearly constant variable is dozens.
 _MAX_CELLS = 2**22
 
@@ -41,7 +41,7 @@ class WhitenedSample:
     rows: Ints  # Their places in the sample.
     piles: Sequence[Pile]
     n_levels: Floats  # Of each variable, or infinity if there are many.
-    step_sizes: Floats  # From one of those levels to the next, or 0.
+    step_sizes: Floats  # Of each variable before smearing: from one level to the next, or from a pile to the rest.
     everyone: Floats | None = None  # If rows were left out for their gaps: some points of all the rows alike.
 
     @cached_property
@@ -139,11 +139,10 @@ class WhitenedSample:
 
     @cached_property
     def _steps(self) -> tuple[Steps, Floats] | None:
-        if self.n_levels.min() > _FEW_LEVELS:
+        if not self.step_sizes.any():
             return None
-        sizes = np.where(self.n_levels <= _FEW_LEVELS, self.step_sizes, 0)
         jitter = np.random.default_rng(0).standard_normal((self.points.shape[1], 2))
-        return steps_in(self.space, self.whitening.T, sizes), jitter
+        return steps_in(self.space, self.whitening.T, self.step_sizes), jitter
 
 
 def _spectrum(points: Floats, basis: Floats) -> tuple[Floats, Floats]:
@@ -165,13 +164,13 @@ def whitened_sample_of(table: Table, space: Space) -> WhitenedSample:
     n_levels = np.array([len(table.facts[name].values or ()) or np.inf for name in space.names], float)
     n_levels[n_levels >= min(_MANY_LEVELS, len(rows) / 3)] = np.inf
     n_levels[np.array(space.transforms) == "level"] = 2
-    sizes = np.zeros(len(space))
+    sizes = step_sizes(points)
     for place, name in enumerate(space.names):
         if n_levels[place] < np.inf:
             # Whole numbers draw stripes, which are not groups.
             values = np.unique(points[place][~np.isnan(table.sample[name][rows])])
-            sizes[place] = np.median(np.diff(values)) if len(values) > 1 else 0
-            points[place] += min(sizes[place], _WIDEST_SMEAR) * rng.uniform(-0.5, 0.5, len(rows)).astype(np.float32)
+            step = min(np.median(np.diff(values)), _WIDEST_SMEAR) if len(values) > 1 else 0
+            points[place] += step * rng.uniform(-0.5, 0.5, len(rows)).astype(np.float32)
     everyone = None
     if gaps[: rows[-1] + 1].max() > gaps[rows].max():
         everyone = space.standardise(table.sample.head(4000)) / space.spreads[:, None]
