@@ -100,6 +100,8 @@ def test_numbers_under_a_name_that_says_time_are_times(suffix):
             "sale_date": times.strftime("%Y%m%d").astype(int),
             "TIMESTAMP_START": times.strftime("%Y%m%d%H%M").astype(int),
             "createdAt": counts,
+            "eventtime": counts,
+            "Order Date": (times - pd.Timestamp("1899-12-30")) / pd.Timedelta(days=1),
             "ts": counts / 1000,
             "time": counts * 10**6,
             "account": times.strftime("%Y%m%d").astype(int),
@@ -108,9 +110,9 @@ def test_numbers_under_a_name_that_says_time_are_times(suffix):
         }
     )
     table = iec_tui.load(written(frame, f"table.{suffix}"))
-    assert [variable.kind for variable in table.variables.values()] == ["time"] * 5 + ["number"] * 3
+    assert [variable.kind for variable in table.variables.values()] == ["time"] * 7 + ["number"] * 3
     assert_array_equal(column(table, "sale_date"), seconds(*times.normalize()))
-    for name in frame.columns[1:5]:
+    for name in frame.columns[1:7]:
         assert_array_equal(column(table, name), seconds(*times))
     assert column(iec_tui.load(f"table.{suffix}", kinds={"sale_date": "number"}), "sale_date")[0] == 20231231
 

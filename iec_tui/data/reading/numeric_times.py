@@ -1,4 +1,4 @@
-"""Numbers that stand for times: the digits of a date, as in 20231231, or a count since 1970."""
+"""Numbers that stand for times: the digits of a date, as in 20231231, or a count since 1970 or 1900."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -19,6 +19,8 @@ PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 _UNIT_NAMES = {"s": "seconds", "ms": "milliseconds", "us": "microseconds", "ns": "nanoseconds"}
 _YEARS = (1800, 2200)  # Of dates in digits, which may also be 9999 for "no end".
 _COUNTED_SECONDS = (3e8, 4.2e9)  # From 1979 to 2103. The span is under a thousandfold, so one unit fits at most.
+_SERIAL_DAYS = (30_000, 55_000)  # From 1982 to 2050. SAS, Stata and R count today's date lower than these.
+_SERIAL_OF_1970 = 25_569
 
 
 @dataclass(frozen=True)
@@ -63,13 +65,33 @@ class EpochStyle:
         return [f"numbers read as {_UNIT_NAMES[self.unit]} since 1970 (--kind COLUMN=number overrides)"]
 
 
-def numeric_time_styles(name: str) -> Iterator[CompactStyle | EpochStyle]:
+@dataclass(frozen=True)
+class SerialStyle:
+    """A spreadsheet's dates, saved without their format."""
+
+    form: ClassVar[Form] = "time"
+
+    def read(self, cells: pa.Array) -> pa.Array:
+        days = _numbers(cells)
+        fits = (days >= _SERIAL_DAYS[0]) & (days <= _SERIAL_DAYS[1])
+        return pa.array(np.round((days - _SERIAL_OF_1970) * DAY, 3), mask=~fits)
+
+    def notes(self) -> list[str]:
+        return ["numbers read as a spreadsheet's dates (--kind COLUMN=number overrides)"]
+
+
+NumericStyle = CompactStyle | EpochStyle | SerialStyle
+
+
+def numeric_time_styles(name: str) -> Iterator[NumericStyle]:
     """Likeliest first. A name such as time_ns rules out the other units."""
     yield from map(CompactStyle, (8, 14, 12, 10))
     words = words_of(name)
     if not any(word.endswith(("time", "zeit")) for word in words):
         yield CompactStyle(6)  # Under that name, 201203 is rather a time of day.
     yield from map(EpochStyle, [unit for unit in PER_SECOND if unit in words] or PER_SECOND)
+    if words & {"date", "datetime", "datum"} and "to" not in words:  # Otherwise amounts, as in sales_to_date.
+        yield SerialStyle()
 
 
 def _numbers(cells: pa.Array) -> Floats:

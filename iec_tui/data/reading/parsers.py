@@ -14,14 +14,14 @@ from iec_tui.data.chunk import Form
 from iec_tui.data.columns import numbers_of
 from iec_tui.data.reading.clocks import ClockStyle, DurationStyle
 from iec_tui.data.reading.numbers import PLAIN, NumberStyle
-from iec_tui.data.reading.numeric_times import PER_SECOND, CompactStyle, EpochStyle
+from iec_tui.data.reading.numeric_times import PER_SECOND, EpochStyle, NumericStyle
 from iec_tui.data.reading.options import MAX_LEVELS
 from iec_tui.data.reading.spellings import MISSING_DATES, MISSING_VALUES
 from iec_tui.data.reading.times import TimeStyle
 
 EXAMPLES = 200  # Cells kept from each column, to report and to decide again with.
 
-Style = NumberStyle | DurationStyle | TimeStyle | ClockStyle | CompactStyle | EpochStyle
+Style = NumberStyle | DurationStyle | TimeStyle | ClockStyle | NumericStyle
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def parse(cells: pa.Array, parser: Parser) -> Parsed:
     if form_of(cells.type) == "string":
         cells = as_text(cells)
         parsed = replace(_from_text(cells, parser), padded_width=_padded_width(cells) if parser.whole else 0)
-    elif form_of(cells.type) == "number" and isinstance(parser.style, CompactStyle | EpochStyle):
+    elif form_of(cells.type) == "number" and isinstance(parser.style, NumericStyle):
         gaps = [0, np.nan, *_code_values(parser)]
         is_gap = pc.is_in(cells.cast(pa.float64(), safe=False), pa.array(gaps))
         parsed = _read(pc.if_else(is_gap, None, cells), parser)
