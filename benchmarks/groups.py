@@ -16,20 +16,11 @@ from benchmarks.puzzles import legibility
 from benchmarks.timing import table
 
 GENERATIONS = 3
-TUNED_ON = ["mnist", "optdigits", "texture", "segment", "mushroom", "wine", "wdbc"]
-LOOKED_AT = [
-    "penbased",
-    "satimage",
-    "letter",
-    "vowel",
-    "movement_libras",
-    "vehicle",
-    "wisconsin",
-    "housevotes",
-    "splice",
-    "led7digit",
-]
-UNSEEN = ["banana", "hayes-roth", "magic", "mammographic", "marketing", "phoneme", "pima", "ring", "saheart"]
+TABLES = {
+    "tuned on": "mnist optdigits texture segment mushroom wine wdbc",
+    "looked at": "penbased satimage letter vowel movement_libras vehicle wisconsin housevotes splice led7digit",
+    "unseen": "banana hayes-roth magic mammographic marketing phoneme pima ring saheart",
+}
 
 
 def values_and_classes(name):
@@ -52,19 +43,20 @@ def by_peer(values, classes):
 def by_user(values, classes):
     run = iec_tui.Exploration(iec_tui.load(values))
     first = [agreement(classes, run.panels[0].labels(groups)) for groups in (None, classes.max() + 1)]
-    for generation in range(GENERATIONS + 1):
-        scores = np.array([(agreement(classes, p.labels()), legibility(p.coordinates(), classes)) for p in run.panels])
-        order = np.argsort(-scores.sum(axis=1))
-        if generation == GENERATIONS:
-            return *first, *scores[order[0]]
-        for place, rating in zip(order, (10, 5, 5)):
+
+    def scored():
+        return np.array([(agreement(classes, p.labels()), legibility(p.coordinates(), classes)) for p in run.panels])
+
+    for _ in range(GENERATIONS):
+        for place, rating in zip(np.argsort(-scored().sum(axis=1)), (10, 5, 5)):
             run.rate(place, rating)
         run.breed()
+    return *first, *max(scored(), key=sum)
 
 
-def lines(title, names):
+def lines(title):
     found = []
-    for name in names:
+    for name in TABLES[title].split():
         values, classes = values_and_classes(name)
         (first, cut, bred, view), (groups, layout) = by_user(values, classes), by_peer(values, classes)
         found.append((first, cut, bred, groups, view, layout))
@@ -74,5 +66,4 @@ def lines(title, names):
 
 def main():
     header = ["table", "first panel", "cut at the true K", "bred", "UMAP + HDBSCAN", "bred view", "UMAP's view"]
-    sets = {"tuned on": TUNED_ON, "looked at": LOOKED_AT, "unseen": UNSEEN}
-    table("Groups in real tables", header, (line for title, names in sets.items() for line in lines(title, names)))
+    table("Groups in real tables", header, (line for title in TABLES for line in lines(title)))

@@ -102,10 +102,8 @@ class Exploration:
 
     def rate(self, panel: int, fitness: int) -> None:
         """Give a panel a fitness from 0 to 10, and the focus."""
-        panel, ratings = (
-            whole_number(panel, 0, POPULATION - 1, "A panel's number"),
-            list(self.state.history.current.fitness),
-        )
+        panel = whole_number(panel, 0, POPULATION - 1, "A panel's number")
+        ratings = list(self.state.history.current.fitness)
         ratings[panel] = whole_number(fitness, 0, ELITE, "A fitness")
         history = self.state.history.with_current(replace(self.state.history.current, fitness=tuple(ratings)))
         self._become(replace(self.state.with_history(history), focus=panel))

@@ -117,11 +117,10 @@ def _dependent_pairs(sample: WhitenedSample, directions: Floats) -> Iterator[Flo
         for a, b in combinations(range(len(values)), 2)
         if abs(directions[a] @ directions[b]) < _SQUARE_ON
     }
+    beyond_chance = 3 * freedom + 20  # Far more than the best of so many pairs gets in noise.
     used: set[int] = set()
     for pair in sorted(chi_squared, key=lambda pair: -chi_squared[pair]):
-        if (
-            used.isdisjoint(pair) and chi_squared[pair] > 3 * freedom + 20
-        ):  # Far beyond what the best of them gets by chance.
+        if used.isdisjoint(pair) and chi_squared[pair] > beyond_chance:
             used.update(pair)
             yield orthonormal(directions[list(pair)].T)
 

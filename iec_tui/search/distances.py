@@ -23,6 +23,8 @@ _LEFT_OUT = 24  # The heaviest variables, each of which must tell apart clusters
 _RELEVANT_SHARE, _OWN_GROUPS = 0.1, 0.02  # Of the most telling variable's; and a score of `valleys_along`.
 _DIFFERENT = 0.06  # The sum of the differences between two sets of weights.
 _BORDER = 0.4  # Of a pair's typical margin: the width of the ground between two clusters.
+_UNSEEN_WEIGHT = 0.1  # Of an equal share: what a variable that never had any weight is taken to have had.
+_LEAST_VARIANCE = 1e-3  # Within the clusters, so that a variable which is constant in each does not outweigh all.
 _MOST_WEIGHTED = 128  # Variables in a starting distance. Refining can bring in any of the others.
 
 
@@ -67,7 +69,7 @@ class DistanceSearch:
 
     def novel(self, seen: Sequence[Floats], count: int, k: int, rng: np.random.Generator) -> list[Child]:
         """Refined from the variables that have weighed least so far."""
-        neglect = 1 / (np.max(seen, axis=0) * len(self.points) + 0.1)
+        neglect = 1 / (np.max(seen, axis=0) * len(self.points) + _UNSEEN_WEIGHT)
         starts = [self._jittered(neglect, _NOVEL_STEP, "new", rng) for _ in range(count)]
         trials = [trials[-1] for trials in self.views.runner.map(lambda start: self._refined(start, k, 1), starts)]
         return self._picked([*trials, *self._tried(starts, k)], list(seen), count, rng)
@@ -84,13 +86,11 @@ class DistanceSearch:
         # Toward what was rated and away from what was passed over, over all generations, with the last counting most.
         pull = np.zeros(len(self.points))
         for rated in lineage:
-            pull = pull / 2 + (np.array(rated.fitness) - np.mean(rated.fitness)) @ np.sqrt(rated.genes) / sum(
-                rated.fitness
-            )
+            liking = (np.array(rated.fitness) - np.mean(rated.fitness)) / sum(rated.fitness)
+            pull = pull / 2 + liking @ np.sqrt(rated.genes)
         learnt = self.genome.repair(np.maximum(np.sqrt(last.favourite) + step * pull, 0) ** 2 * (last.favourite > 0))
-        chosen += (
-            [Child(learnt, "like those you rated")] if learnt is not None and _is_new(learnt, elites, chosen) else []
-        )
+        if learnt is not None and _is_new(learnt, elites, chosen):
+            chosen.append(Child(learnt, "like those you rated"))
         bred = chain(
             islice(crossovers(last.genes, last.fitness, self.genome, rng), _CROSSOVERS),
             islice(mutants(last.genes, last.fitness, self.genome, rng, step / 3), _MUTANTS),
@@ -119,9 +119,8 @@ class DistanceSearch:
         trial, fit = self._trial(child, k)
         trials = [trial]
         for _ in range(rounds):
-            within = np.maximum(
-                ((self.points - fit.centres.T.astype(np.float32)[:, fit.labels]) ** 2).mean(axis=1), 1e-3
-            )
+            residuals = self.points - fit.centres.T.astype(np.float32)[:, fit.labels]
+            within = np.maximum((residuals**2).mean(axis=1), _LEAST_VARIANCE)
             relevant = self._relevant(trial.child.genes, fit)
             between = np.maximum(self.points.var(axis=1) - within, 0)
             options = [self.genome.repair(relevant * weights) for weights in (between / within, 1 / within)]
