@@ -9,6 +9,7 @@ import numpy as np
 from iec_tui.arrays import Codes, Floats
 from iec_tui.data.chunk import Chunk
 from iec_tui.partitions.odd.blocks import Block
+from iec_tui.partitions.odd.pairings import Pairing
 from iec_tui.partitions.odd.tails import KNOTS, surprises_at
 
 ODD, USUAL = "odd", "usual"
@@ -19,22 +20,28 @@ _WORTH_NAMING = 0.5  # Of the surprise in a row's worst block.
 
 @dataclass(frozen=True, eq=False)
 class Oddness:
-    """A row is odd if one of its values, one block of them, or all together are too rare to be chance."""
+    """A row is odd if it breaks a pairing, or if a value, a block of them or all together are too rare for chance."""
 
     TYPE: ClassVar[str] = "oddness"
     blocks: tuple[Block, ...]
+    pairings: tuple[Pairing, ...]
     tail: Floats  # The surprise at each of KNOTS of `together`.
     limit: float
     found: int  # The odd rows of the table that it was made from.
+    unlisted: int  # Its rows that are beyond chance too, but for which the list had no room.
     n_groups: ClassVar[int] = 2
 
     def __post_init__(self) -> None:
         if self.tail.shape != KNOTS.shape:
             raise ValueError("a tail has the wrong length")
 
+    @property
+    def _parts(self) -> tuple[Block | Pairing, ...]:
+        return *self.blocks, *self.pairings
+
     @cached_property
     def variables(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(name for block in self.blocks for name in block.variables))
+        return tuple(dict.fromkeys(name for part in self._parts for name in part.variables))
 
     def groups(self, chunk: Chunk) -> Codes:
         return (self.scores(chunk) <= self.limit).astype(np.int16)
@@ -48,6 +55,8 @@ class Oddness:
         for block in self.blocks:
             surprises = block.surprises(chunk)
             worst, total = np.maximum(worst, surprises.max(axis=0)), total + surprises[-1]
+        for pairing in self.pairings:
+            worst = np.maximum(worst, pairing.surprises(chunk)[0])
         return np.maximum(worst, surprises_at(together(total, len(self.blocks))[:, None], self.tail[None])[0])
 
     def worst_first(self, chunk: Chunk) -> Floats:
@@ -61,13 +70,13 @@ class Oddness:
         if not len(places):
             return reasons
         odd = chunk.take(places)
-        surprises = np.array([block.surprises(odd).max(axis=0) for block in self.blocks])
+        surprises = np.array([part.surprises(odd).max(axis=0) for part in self._parts])
         faults: list[list[str]] = [[] for _ in places]
         for worst in np.argsort(-surprises, axis=0, kind="stable")[:_MOST_FAULTS]:
             is_named = surprises[worst, np.arange(len(odd))] >= _WORTH_NAMING * surprises.max(axis=0)
-            for block in np.unique(worst[is_named]):
-                rows = np.flatnonzero(is_named & (worst == block))
-                for row, more in zip(rows, self.blocks[block].faults(odd.take(rows))):
+            for part in np.unique(worst[is_named]):
+                rows = np.flatnonzero(is_named & (worst == part))
+                for row, more in zip(rows, self._parts[part].faults(odd.take(rows))):
                     faults[row] += more
         for place, some in zip(places, faults):
             reasons[place] = "; ".join(some[:_MOST_FAULTS])

@@ -1,6 +1,7 @@
 """Dividing a table into periods, where it changed in level or in spread."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -131,7 +132,7 @@ def _closer(table: Table, clock: str | None, measures: list[Measure], borders: l
     for border in rough:
         rows = [places.index(place) for place in border.cut.measures[:_MEASURES_TO_PLACE_A_CUT]]
         near = series.of(rows).within(*border.context)
-        start, stop = np.searchsorted(near.firsts, border.low), np.searchsorted(near.firsts, border.high, "right")
+        start, stop = bisect_left(near.firsts, border.low), bisect_right(near.firsts, border.high)
         among = range(max(start, 1), min(stop + 1, len(near)))
         cut = Cutter(signals_of(near, [changed[row] for row in rows]), len(near), 1).best(0, len(near), among)
         place = cut.bin if cut else int(np.clip(np.searchsorted(near.firsts, border.first), 1, len(near) - 1))

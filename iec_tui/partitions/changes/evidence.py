@@ -12,7 +12,7 @@ import numpy as np
 from iec_tui.arrays import Floats, Ints
 from iec_tui.compute.kernel import kernel, vector_kernel
 from iec_tui.compute.watch import checkpoint
-from iec_tui.partitions.changes.signals import FEWEST_BINS, Signal, running_mean
+from iec_tui.partitions.changes.signals import FEWEST_BINS, Signal, mostly_rests, running_mean
 
 _MEMORIES = np.array([-0.5, 0, 0.25, 0.5, 0.7, 0.85, 0.95, 1])
 _WANDERING = np.array([0, 1e-4, 1e-3, 5e-3, 0.025, 0.12, 0.6, 4, 100])  # The level's variance, over the noise's.
@@ -28,6 +28,7 @@ _TRUST_IN_MANNER = 0.5  # Real drift fits no model exactly, and so suits differe
 _CALMEST = 1e-3  # Of the mean squared error.
 _CAUTION = 1.3  # Tails mislead most in short stretches, and by more than their variance says.
 _CLUSTER_WINDOW = 16
+_LINGERING = 0.5  # The memory from which a signal is a state that lasts, and not separate events.
 _ROUNDING = 1e-9  # Of a signal's variance. It keeps the evidence for a step in no noise at all finite.
 
 
@@ -36,17 +37,50 @@ def evidence_of(signal: Signal, bins: range, shortest: int = 1) -> Floats:
     checkpoint()
     if len(signal.bins) < FEWEST_BINS or np.ptp(signal.values) < _ROUNDING:
         return np.zeros(len(bins))
-    evidence = step_evidence(signal.values)
+    rests, memory = mostly_rests(signal.values), _memory(signal.values)
+    is_events = rests and memory < _LINGERING
+    evidence = step_evidence(signal.values, has_even_noise=is_events)
     if signal.has_spread:
         evidence = np.maximum(evidence, spread_evidence(signal.values))
+    if rests:
+        # Events that come in bunches say less. This is the usual factor for that, squared for caution.
+        bunching = ((1 + memory) / (1 - memory)) ** 2 if is_events else 1
+        evidence = np.minimum(evidence, _most_from_events(signal.values) / bunching)
     evidence[:shortest] = evidence[len(evidence) - shortest + 1 :] = 0
     return np.append(evidence, 0)[np.searchsorted(signal.bins, bins)]
 
 
-def step_evidence(values: Floats) -> Floats:
-    """For each point, that the level steps there, at once or at the pace that the model's memory allows."""
-    # A step counts for less in a noisy stretch.
-    moves = np.diff(values, prepend=values[1]) ** 2
+def _memory(values: Floats) -> float:
+    """The correlation of each value with the last, or 0 if it is negative."""
+    return max(float(1 - np.mean(np.diff(values) ** 2) / values.var() / 2), 0.0)
+
+
+def _most_from_events(values: Floats) -> Floats:
+    """The most evidence that a signal which mostly rests at one value can give at each point.
+
+    Normal errors would make far too much of a few events in a row. Their count, or their ranks, cannot.
+    """
+    distinct, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return np.maximum(_share_evidence(1.0 * (places != counts.argmax())), _share_evidence(places / (len(distinct) - 1)))
+
+
+def _share_evidence(shares: Floats) -> Floats:
+    """For each point, that a coin's bias changes there. By Hoeffding, no values from 0 to 1 show more by chance."""
+
+    def fit(hits: Floats, size: Ints | int) -> Floats:
+        sides = np.maximum([hits, size - hits], _ROUNDING)
+        return (sides * np.log(sides / sides.sum(axis=0))).sum(axis=0)
+
+    before, total, sizes = np.cumsum(shares) - shares, shares.sum(), np.arange(len(shares))
+    return 2 * (fit(before, sizes) + fit(total - before, len(shares) - sizes) - fit(total, len(shares)))
+
+
+def step_evidence(values: Floats, has_even_noise: bool) -> Floats:
+    """For each point, that the level steps there, at once or at the pace that the model's memory allows.
+
+    Unless the noise is taken to be even, a step counts for less in a noisy stretch, and among other jumps.
+    """
+    moves = np.ones(len(values)) if has_even_noise else np.diff(values, prepend=values[1]) ** 2
     local = running_mean(moves, _NOISE_WINDOW)
     noise = np.maximum(local / max(np.median(local), local.mean() / 10), 1)
     errors, variances = _predict(values, noise)

@@ -12,6 +12,7 @@ from iec_tui.partitions.changes.series import Measure, Series
 FEWEST_BINS = 6
 _FEW_VALUES = 10  # A signal with no more than these is a count or a flag: it repeats itself, and has no spread.
 _RESTING_SHARE = 0.2  # A signal that spends so long at one value rests there, as rainfall does at zero.
+_MOSTLY = 0.6  # So long, and it is a series of events.
 _STUCK = 10  # Times as long as a reading is usually held.
 _SPIKE_WINDOW = 9  # What lasts less than half of this is a spike.
 _SPIKE_SHARE = 0.03
@@ -55,7 +56,7 @@ def _raw_signals(series: Series, place: int, measure: Measure) -> Iterator[tuple
     if measure.kind == "value" and (several := counts > 1).sum() > len(bins) / 2:
         spreads = np.cbrt(variances * counts / np.maximum(counts - 1, 1))  # A variance's cube root is near normal.
         yield Signal((place,), bins[several], spreads[several], has_spread=False), np.inf
-    repeats = np.unique(means, return_counts=True)[1]
+    distinct, repeats = np.unique(means, return_counts=True)
     if measure.kind != "value" or len(repeats) <= _FEW_VALUES:
         yield Signal((place,), bins, means, has_spread=False), errors
         return
@@ -66,11 +67,17 @@ def _raw_signals(series: Series, place: int, measure: Measure) -> Iterator[tuple
         is_stuck = np.repeat(lengths > _STUCK * np.quantile(lengths, 0.9), lengths)
         yield Signal((place,), bins, is_stuck * 1.0, has_spread=False), np.inf
         bins, means, errors = bins[new], means[new], errors[new]
+    else:  # How often it leaves its rest is a signal too, which the sizes of its events would drown.
+        yield Signal((place,), bins, (means != distinct[repeats.argmax()]) * 1.0, has_spread=False), np.inf
     if measure.low > 0:
         sizes = means + measure.low / (measure.high - measure.low)
         if _is_even_in_logs(sizes):
             means, errors = np.log(sizes), errors / sizes
     yield Signal((place,), bins, means, has_spread=True), errors
+
+
+def mostly_rests(values: Floats) -> bool:
+    return bool(np.unique(values, return_counts=True)[1].max() >= _MOSTLY * len(values))
 
 
 def _running(values: Floats, width: int) -> Floats:
@@ -98,6 +105,8 @@ def _is_even_in_logs(sizes: Floats) -> bool:
 
 
 def _without_spikes(values: Floats, errors: Floats | float) -> Floats:
+    if mostly_rests(values):  # Its spikes are all that it has.
+        return values
     middle = _running_median(values, _SPIKE_WINDOW)
     offsets, moves = abs(values - middle), abs(np.diff(values, prepend=values[1]))
     limits = np.maximum(np.quantile(offsets, 1 - _SPIKE_SHARE), 4 * _running_quartile(moves, _SPIKE_WINDOW))

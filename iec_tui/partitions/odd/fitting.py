@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from iec_tui.arrays import Floats
-from iec_tui.data.chunk import Chunk, key_of
+from iec_tui.data.chunk import Chunk
 from iec_tui.data.features import Feature, value_of
 from iec_tui.data.survey import Facts
 from iec_tui.data.table import Table
@@ -14,6 +15,7 @@ from iec_tui.data.transforms import Transform
 from iec_tui.data.variables import SPARSE, Variable
 from iec_tui.partitions.odd.blocks import END_SHARES, Block, Scaled, Shifts, points_of
 from iec_tui.partitions.odd.mixtures import Mixture, best_mixture, independent, single_criterion
+from iec_tui.partitions.odd.pairings import RARE_EXCEPTION
 from iec_tui.partitions.odd.tails import tail_of
 from iec_tui.partitions.rules import Levels
 
@@ -29,23 +31,33 @@ _NARROWEST = 0.003  # Of a column's spread: no relation is trusted to be more ex
 _RESTING_SHARE = 0.4  # A column with so many rows at one value is judged by how far the others lie from it.
 _LONG_TAILS = 3.0  # The 97th percentile of the distance from the middle, over the 68th. A normal's is 2.2.
 _TAIL_DOUBT = 8.0  # Over the root of the rows: by how much a few of them overstate that.
+_MIDDLE, _LEAST_SKEW = (0.05, 0.5, 0.95), 1.3  # The upper of the two spans between those quantiles, over the lower.
 _ELONGATED = 6.0  # A component's longest axis over its shortest, on a curve.
+_STEPS_FROM_ZERO, _WIDEST_FALL = 3, 50  # The least positive value is so many roundings, and fiftieths of the median.
 _LEVEL_ROWS = 8
 _MOST_CATEGORIES = 30
 _WORTH_SHIFTING = 0.15  # Of a column's variance.
 
 
+def _usable(table: Table) -> list[Variable]:
+    return [variable for variable in table.variables.values() if variable.undrawn in ("", SPARSE)]
+
+
+def categories_of(table: Table) -> list[Levels]:
+    discrete = [variable for variable in _usable(table) if variable.is_discrete and variable.form != "time"]
+    return [Levels(variable.name, variable.levels or ()) for variable in discrete[:_MOST_CATEGORIES]]
+
+
 def blocks_of(table: Table) -> tuple[Block, ...]:
-    usable = [variable for variable in table.variables.values() if variable.undrawn in ("", SPARSE)]
-    numbers = [variable for variable in usable if variable.form == "number" and not variable.is_discrete]
+    numbers = [variable for variable in _usable(table) if variable.form == "number" and not variable.is_discrete]
     if len(numbers) > MOST_COLUMNS:
         numbers = sorted(numbers, key=lambda v: -len(np.unique(table.sample[v.name][:1000])))[:MOST_COLUMNS]
     rows = table.sample.head(min(_FITTED_ROWS, max(_FITTED_CELLS // max(len(numbers), 1), 1000)))
-    columns = [column for variable in numbers if (column := _scaled(value_of(variable), variable.facts, rows))]
+    columns = [column for variable in numbers if (column := _scaled(_feature_of(variable), variable.facts, rows))]
     if not columns:
         return ()
     points = points_of(tuple(columns), None, rows)
-    categories = [_common_levels(v, rows) for v in usable if v.is_discrete and v.form != "time"][:_MOST_CATEGORIES]
+    categories = [_common_levels(category, rows) for category in categories_of(table)]
     explaining = [_most_explaining(column, categories, rows) for column in points.T]
     widest = int(np.clip(len(rows) // _ROWS_FOR_A_COLUMN, 2, _WIDEST_BLOCK))
     blocks, alone = [], dict[bool, list[Scaled]]()
@@ -56,6 +68,8 @@ def blocks_of(table: Table) -> tuple[Block, ...]:
             blocks.append(_related_block(related, category, rows, table.sample))
         else:
             column = columns[places[0]]
+            if _is_positive_by_nature(variable := table.variables[column.feature.column]):
+                column = _scaled(value_of(variable, "log"), variable.facts, rows) or column
             is_wild = column.is_pulled_in or _rests(points[:, places[0]])
             alone.setdefault(is_wild, []).append(replace(column, is_pulled_in=False))
     # Columns that are related to nothing share blocks, since one each would be slow.
@@ -63,6 +77,14 @@ def blocks_of(table: Table) -> tuple[Block, ...]:
         for start in range(0, len(some), widest):
             blocks.append(_plain_block(tuple(some[start : start + widest]), is_wild, rows, table.sample))
     return tuple(blocks)
+
+
+def _feature_of(variable: Variable) -> Feature:
+    """Under its transform, unless it is only outliers that make it look skewed: a log would hide them."""
+    if variable.chosen_transform or variable.transform == "none":
+        return value_of(variable)
+    low, middle, high = np.quantile(variable.sampled[np.isfinite(variable.sampled)] / 2, _MIDDLE)
+    return value_of(variable, "none" if high - middle < _LEAST_SKEW * (middle - low) else None)
 
 
 def _scaled(feature: Feature, facts: Facts, rows: Chunk) -> Scaled | None:
@@ -80,6 +102,16 @@ def _scaled(feature: Feature, facts: Facts, rows: Chunk) -> Scaled | None:
         spread=float(4 * spread),
         is_pulled_in=bool(far > (_LONG_TAILS + _TAIL_DOUBT / len(values) ** 0.5) * spread),
     )
+
+
+def _is_positive_by_nature(variable: Variable) -> bool:
+    """Whether a few values are at or below zero, and the others end well short of it. In logs, those few stand out."""
+    values = np.sort(variable.sampled[np.isfinite(variable.sampled)])
+    positive = values[values > 0]
+    if variable.facts.low > 0 or variable.chosen_transform or len(positive) < (1 - RARE_EXCEPTION) * len(values):
+        return False
+    steps = np.diff(np.unique(positive))
+    return bool(len(steps) and positive[0] > _STEPS_FROM_ZERO * max(steps.min(), np.median(positive) / _WIDEST_FALL))
 
 
 def _rests(values: Floats) -> bool:
@@ -124,10 +156,9 @@ def _related(points: Floats, widest: int) -> list[list[int]]:
     return [sorted(places) for place, places in enumerate(sets) if min(places) == place]
 
 
-def _common_levels(variable: Variable, rows: Chunk) -> Levels:
-    counts = dict(zip(*np.unique(rows[variable.name], return_counts=True)))
-    common = [level for level in variable.levels or () if counts.get(key_of(level), 0) >= _LEVEL_ROWS]
-    return Levels(variable.name, tuple(common))
+def _common_levels(category: Levels, rows: Chunk) -> Levels:
+    counts = np.bincount(category.groups(rows) + 1, minlength=category.n_groups + 1)[1:]
+    return Levels(category.column, tuple(compress(category.levels, counts >= _LEVEL_ROWS)))
 
 
 def _most_explaining(values: Floats, categories: Sequence[Levels], rows: Chunk) -> tuple[float, Levels | None]:

@@ -53,7 +53,8 @@ class Mixture:
         count, points = len(points), np.ascontiguousarray(points)
         placed = Placed(
             np.zeros(count, np.int64),
-            *np.zeros((2, count)),
+            np.zeros(count),
+            np.zeros(count),
             np.empty(points.shape),
             np.empty((count, points.shape[1] + 1)),
             np.zeros_like(self.precisions),

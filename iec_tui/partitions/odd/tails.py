@@ -6,7 +6,7 @@ Every such point and scale counts as far as the scores bear it out, so a doubtfu
 
 import numpy as np
 
-from iec_tui.arrays import Floats
+from iec_tui.arrays import Floats, Ints
 from iec_tui.compute.kernel import kernel
 
 _EVEN_STEP, _EVEN_KNOTS = 0.5, 32
@@ -44,7 +44,7 @@ def _fitted(ordered: Floats, widest: float, narrowest: float) -> Floats:
     return np.maximum.accumulate(np.where(ordered[within] < KNOTS, np.log(len(ordered)) - expected, inner))
 
 
-def log_expected(edges: Floats, counts: Floats, scores: Floats) -> Floats:
+def log_expected(edges: Floats, counts: Ints, scores: Floats) -> Floats:
     """The log of how many rows should lie beyond each of `scores`, given the `counts` beyond falling `edges`."""
     start, sizes = max(edges[-1], _EVEN_STEP), np.diff(counts)
     middles = np.maximum(edges[1:] / 2 + edges[:-1] / 2, start)
