@@ -23,6 +23,7 @@ from iec_tui.partitions.oddness import Oddness
 from iec_tui.partitions.partitioning import Partitioning
 from iec_tui.results import export as exporting
 from iec_tui.results.description import description_of, unranked_lines
+from iec_tui.results.findings import unlisted_note
 from iec_tui.results.output import check_target
 
 
@@ -95,7 +96,7 @@ def _found(partitioning: Partitioning) -> list[str]:
     if not partitioning.is_fitted:
         return []
     if isinstance(partitioning.rule, Oddness):
-        return [f"Found {counted(partitioning.rule.found, 'odd row')}"]
+        return [f"Found {counted(partitioning.rule.found, 'odd row')}", *filter(None, [unlisted_note(partitioning)])]
     if len(partitioning.names) == 1:
         return ["There is nothing to divide, so all the rows are one group"]
     slices = ["Some of these are slices, cut past the evidence for separate groups"] if partitioning.are_slices else []

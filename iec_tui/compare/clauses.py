@@ -31,14 +31,16 @@ class Clauses:
         styles = set(report.styles)
         # With a decimal comma, an engine takes "1.234" for a fraction before any clause sees it.
         is_doubtful = len(styles) > 1 or any(style.grouped and style.decimal == "," for style in styles)
-        return report.is_literal and not is_doubtful
+        return report.is_literal and not is_doubtful and not (self._has_nan and self.variable.facts.infinite)
 
     def beyond(self, cut: float, is_above: bool) -> str:
         tests = [f"{self._value} {'>' if is_above else '<='} {self._literal(cut)}"]
         if codes := [exact(code) for code in self._number_codes if (code > cut) == is_above]:
             tests.append(f"{self._value} {_among(codes, negated=True)}")
-        if is_above and self._has_nan:  # DuckDB and PostgreSQL put NaN above every number.
-            tests.append(f"NOT isnan({self._value})")
+        # DuckDB puts NaN above every number. In Parquet it also trusts statistics that skip NaN, by which it passes
+        # whole row groups as below a cut and takes `isnan` for false. `isfinite` is right in both.
+        if self._has_nan:
+            tests.append(f"isfinite({self._value})")
         return " AND ".join(tests)
 
     def one_of(self, levels: Sequence[Level]) -> str:
@@ -53,7 +55,7 @@ class Clauses:
             others = [*map(exact, self._number_codes)]
         tests = [f"{self._value} IS NULL"]
         tests += [f"{self._value} {_among(others)}"] if others else []
-        tests += [f"isnan({self._value})"] if self._has_nan else []
+        tests += [f"NOT isfinite({self._value})"] if self._has_nan else []
         return f"({' OR '.join(tests)})" if len(tests) > 1 else tests[0]
 
     @property

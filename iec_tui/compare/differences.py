@@ -26,6 +26,7 @@ class Evidence(NamedTuple):
     values_differ: bool  # By more than the best of this many variables would by luck.
     gaps_differ: bool  # Likewise, it is missing more often on one side.
     gaps_lead: bool  # The gaps are the larger difference.
+    excess: float  # Of that difference over what chance gives it. A ranking is in order of this.
 
 
 class LevelShare(NamedTuple):
@@ -93,7 +94,7 @@ class Difference:
 
     @property
     def counts(self) -> tuple[Ints, Ints]:
-        """By even bins from minimum to maximum, or by level."""
+        """By bins from minimum to maximum, or by level."""
         raise NotImplementedError
 
     @property
@@ -157,15 +158,15 @@ class NumberDifference(Difference):
     def span(self, stretch: Stretch) -> str:
         """The ends of a stretch, in the file's units."""
         variable, facts, n_bins = self.variable, self.variable.facts, self.curves.histograms.shape[1]
-        step = facts.high / n_bins - facts.low / n_bins
-        shares = (stretch.first / n_bins, (stretch.last + 1) / n_bins)
-        low, high = (facts.low * (1 - share) + facts.high * share for share in shares)
-        hair = step / 1e6
+        edges = self.curves.spacing.edges(facts.low, facts.high, n_bins).tolist()
+        low, high = edges[stretch.first], edges[stretch.last + 1]
+        low_step, high_step = edges[stretch.first + 1] - low, high - edges[stretch.last]
+        hair = low_step / 1e6
         inside = [value for value in facts.values or () if low - hair <= value <= high + hair]
         if inside and len(facts.values or ()) <= _FEW_VALUES:
             low, high = inside[0], inside[-1] if stretch.last == n_bins - 1 else _last_below(inside, high - hair)
         else:
-            low, high = (_round_near(variable, end, step / 2) for end in (low, high))
+            low, high = _round_near(variable, low, low_step / 2), _round_near(variable, high, high_step / 2)
         first, last = (variable.show(end) for end in (low, high))
         if variable.form != "number":
             first, last = (end.removesuffix(":00") for end in (first, last))

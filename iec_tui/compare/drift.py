@@ -36,7 +36,9 @@ def rows_per_observation(table: Table, partitioning: Partitioning) -> dict[str, 
         return {}
     variables = [v for v in table.variables.values() if not v.unranked and v.kind != "time" and v.name != clock]
     measures = [measure for variable in variables for measure in measures_of(table, variable)]
-    edges, factors, changed = even_edges(table, clock, _BINS), dict[str, float](), set[str]()
+    edges, factors = even_edges(table, clock, _BINS), dict[str, float]()
+    rule = partitioning.rule
+    changed = {moved[0] for moved in rule.moved if moved} if isinstance(rule, Periods) else set()
     for start in range(0, len(measures), _MEASURES_IN_A_PASS):
         some = measures[start : start + _MEASURES_IN_A_PASS]
         series = series_of(table, clock, edges, some)

@@ -82,7 +82,7 @@ class Counts:
             zip(*observed[:, order].tolist()),
             zip(*missing[:, order].tolist()),
             [p if is_testable else None for p, is_testable in zip(p_shown, self.is_testable[order])],
-            *(flags[order].tolist() for flags in (values_differ, gaps_differ, gaps_lead)),
+            *(part[order].tolist() for part in (values_differ, gaps_differ, gaps_lead, strength)),
         )
         yield from zip(order.tolist(), map(Evidence, *columns))
 

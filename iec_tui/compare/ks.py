@@ -14,11 +14,12 @@ import numpy as np
 from iec_tui.arrays import Codes, Floats, Ints
 from iec_tui.compare import sweeps
 from iec_tui.compare.sides import Sides
+from iec_tui.compare.spacing import EVEN, Spacing, spacing_for
 from iec_tui.compare.sparse import GatherNonzeros, Nonzeros, sparse_batches
 from iec_tui.compare.tallies import Atoms, Cells, Gathered, Look, Scale, Tally, scale_for, sorted_atoms, values_of
 from iec_tui.compute.reduction import run_length
-from iec_tui.data.survey import Facts
 from iec_tui.data.table import Table
+from iec_tui.data.variables import Variable
 
 THUMBNAIL_BINS = 128
 GATHER_BUDGET = 2**19  # Values of one variable in one pass.
@@ -41,6 +42,7 @@ class Curves:
     gaps_at: Floats  # (n, 2): the values just after which that happens. Only the larger gap is exact.
     medians: Floats  # (n, 2): of the side, and of the others.
     histograms: Ints  # (n, THUMBNAIL_BINS), from the least finite value to the greatest.
+    spacing: Spacing  # Of those bins.
     at_least: int  # The rows of all sides that have the least value, or 0 if they share their bin with others.
 
 
@@ -48,12 +50,12 @@ class Curves:
 class _Work:
     """A variable whose answer still depends on what is inside some bins."""
 
-    facts: Facts
+    variable: Variable
     n_sides: int
     look: Look
     settled: Atoms | None = None
     n_open: int = 0  # Rows in those bins.
-    outline: tuple[Ints, int] | None = None  # The last two parts of Curves, from the first look, which sees every bin.
+    outline: tuple[Ints, Spacing, int] | None = None  # The last parts of Curves. Only the first look sees every bin.
 
     def after(self, cells: Cells) -> "_Work | Curves":
         """What is left to do once the open bins have been counted in these cells."""
@@ -64,7 +66,7 @@ class _Work:
         lows, firsts = np.unique(atoms.low[places], return_index=True)
         look = Look(self.look.origin, self.look.scale, lows, atoms.high[places[firsts]])
         settled, n_open = sweeps.settled(atoms, known, is_open), int(atoms.size[places].sum())
-        return _Work(self.facts, self.n_sides, look, settled, n_open, self._outline(atoms))
+        return _Work(self.variable, self.n_sides, look, settled, n_open, self._outline(atoms))
 
     def curves(self, atoms: Atoms, known: sweeps.Swept | None = None) -> Curves:
         """From atoms of which none is open."""
@@ -74,12 +76,18 @@ class _Work:
             medians = halves[:, ::2] + halves[:, 1::2]
         return Curves(known.observed, known.gaps, known.gaps_at + origin, medians + origin, *self._outline(atoms))
 
-    def _outline(self, atoms: Atoms) -> tuple[Ints, int]:
+    def _outline(self, atoms: Atoms) -> tuple[Ints, Spacing, int]:
         if self.outline is not None:
             return self.outline
-        low, high = self.facts.low - self.look.origin, self.facts.high - self.look.origin
-        at_least = int(atoms.size[atoms.high == atoms.low[:1]].sum())
-        return sweeps.histograms(atoms, low, high, (self.n_sides, THUMBNAIL_BINS)), at_least
+        even, at_least = self._histograms(atoms, EVEN), int(atoms.size[atoms.high == atoms.low[:1]].sum())
+        spacing = spacing_for(self.variable, even.sum(axis=0))
+        return even if spacing is EVEN else self._histograms(atoms, spacing), spacing, at_least
+
+    def _histograms(self, atoms: Atoms, spacing: Spacing) -> Ints:
+        facts = self.variable.facts
+        low, high = spacing.of(np.array([facts.low, facts.high]) - self.look.origin).tolist()
+        spaced = atoms._replace(low=spacing.of(atoms.low), high=spacing.of(atoms.high))
+        return sweeps.histograms(spaced, low, high, (self.n_sides, THUMBNAIL_BINS))
 
 
 def curves_of(table: Table, sides: Sides, names: Sequence[str], budget: int = GATHER_BUDGET) -> dict[str, Curves]:
@@ -102,7 +110,7 @@ def curves_of(table: Table, sides: Sides, names: Sequence[str], budget: int = GA
                 look = Look(origin, scale, np.array([-np.inf]), np.array([np.inf]))
             else:
                 look = Look(origin, scale_for(values_of(few_rows, name, origin), scale.bits))
-            todo[name] = _Work(table.facts[name], sides.count, look)
+            todo[name] = _Work(table.variables[name], sides.count, look)
         while todo:
             found = table.reduce(Tally(sides, {name: work.look for name, work in todo.items()}), "Ranking")
             advanced = dict(zip(todo, table.origin.threads.map(partial(_advance, budget), zip(todo.values(), found))))
@@ -130,7 +138,7 @@ def _batches(names: Sequence[str], size: int) -> Iterator[Sequence[str]]:
 
 def _of_nonzeros(table: Table, nonzeros: Nonzeros, names: Sequence[str], places: Ints) -> dict[str, Curves]:
     look, n_sides = Look(0, Scale(0.0, 1.0, 0)), len(nonzeros.sizes)
-    works = (_Work(table.facts[names[place]], n_sides, look) for place in places)
+    works = (_Work(table.variables[names[place]], n_sides, look) for place in places)
     return {names[place]: work.curves(nonzeros.atoms(place)) for place, work in zip(places, works)}
 
 

@@ -13,6 +13,7 @@ from rich.cells import cell_len
 
 from iec_tui.arrays import Floats, Mask
 from iec_tui.compare.levels import has_levels, level_names, yes_level
+from iec_tui.compare.ranking import LACK
 from iec_tui.compare.texts import texts_of
 from iec_tui.data.chunk import Chunk
 from iec_tui.data.table import Table
@@ -30,8 +31,7 @@ _CLEAR = 3.0  # Standard errors by which it must also stand out.
 _FEW_RIVALS = 0.4  # For each of its own rows: the other rows that a name may also fit.
 _UNTYPICAL = 0.2  # The share of a group's own rows that a trait need not fit.
 _USUAL_TRAITS, _MOST_TRAITS = 2, 3
-# People name a group by what it has, sooner than by what it lacks or has a middling amount of.
-_LACK, _MIDDLING = 0.8, 0.65
+_MIDDLING = 0.65  # A middling amount of something makes a weaker name than even a lack of it.
 _VAGUE = {"high", "low", "medium", "other", "none", "unknown", "small", "large", "good", "bad", "true", "false"}
 
 
@@ -142,7 +142,7 @@ def _scores(traits: _Traits, inside: Mask, rivals: Mask, outside: Mask) -> Float
     scores = np.array(
         [
             gaps * (own > other) * is_mostly,
-            -gaps * _LACK * (own < other) * (traits.can_lack & is_rarely),
+            -gaps * LACK * (own < other) * (traits.can_lack & is_rarely),
             6 * (rival_spread - own_spread) * _MIDDLING * is_central,
         ]
     )
@@ -196,6 +196,8 @@ def _level_words(name: str, level: str, n_columns: int) -> str:
     """
     if level.lower() in ("yes", "no"):
         return name if level.lower() == "yes" else f"no {name}"
+    if level.startswith("No ") and level[1:].islower():  # As a flag's lack is written.
+        return level.lower()
     letters, digits = sum(map(str.isalpha, level)), sum(map(str.isdigit, level))
     is_a_word = len(level) > 2 and letters >= max(digits, 2) and level.lower() not in _VAGUE
     return level if is_a_word and (n_columns == 1 or level.lower().startswith("no ")) else f"{name} {level}"

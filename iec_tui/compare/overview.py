@@ -65,13 +65,13 @@ def overview_of(
 
 
 def _topics(ranking: Ranking, without: Collection[str]) -> Iterator[Topic]:
-    for difference in ranking.real:
+    for difference in ranking.telling:
         name = difference.name
         if name in without or difference.is_embedding:
             continue
         if difference.evidence.gaps_lead:
             yield Topic(f"{name} missing", name, is_gaps=True)
-        elif difference.distance < _LEAST_TELLING and difference is not ranking.real[0]:
+        elif difference.distance < _LEAST_TELLING and difference is not ranking.telling[0]:
             continue
         elif isinstance(difference, LevelDifference) and len(difference.names) > FEW_LEVELS:
             yield Topic(name, name, is_any_level=True)  # A column for each level would be mostly zeros.

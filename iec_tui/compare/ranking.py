@@ -24,6 +24,7 @@ from iec_tui.partitions.periods import Periods
 from iec_tui.partitions.rules import Levels
 
 _MAX_CROSSED_CELLS = 2**21
+LACK = 0.8  # People know a group by what it has, sooner than by what it lacks.
 _FIRST_PASS = 0.1  # Its part of the progress bar.
 
 
@@ -63,6 +64,11 @@ class Ranking:
     def real(self) -> tuple[Difference, ...]:
         """Those beyond chance."""
         return tuple(difference for difference in self.differences if not difference.is_chance)
+
+    @cached_property
+    def telling(self) -> tuple[Difference, ...]:
+        """Those beyond chance, in the order in which to mention a few of them."""
+        return tuple(sorted(self.real, key=lambda d: -d.evidence.excess * (LACK if d.direction == "low" else 1)))
 
     @cached_property
     def by_name(self) -> Mapping[str, Difference]:

@@ -21,7 +21,8 @@ class Swept(NamedTuple):
 def swept(atoms: Atoms, n_sides: int) -> Swept:
     observed = np.bincount(atoms.side, atoms.size, n_sides).astype(np.int64)
     out = Swept(observed, np.zeros((n_sides, 2)), np.full((n_sides, 2), np.nan), np.full((n_sides, 4), -1))
-    _sweep(atoms, int(observed.sum()), int(observed.max()), *np.zeros((2, n_sides), np.int64), out)
+    below, inside = np.zeros((2, n_sides), np.int64)
+    _sweep(atoms, int(observed.sum()), int(observed.max()), below, inside, out)
     return out
 
 
@@ -29,8 +30,8 @@ def open_atoms(atoms: Atoms, known: Swept) -> Mask:
     """Those in bins of more than one value that hold a median, or could hold a larger gap than is known."""
     is_open = np.zeros(len(atoms.low), bool)
     is_open[known.middles[known.middles >= 0]] = True
-    counts = np.zeros((2, len(known.observed)), np.int64)
-    _mark_open(atoms, known.observed, int(known.observed.sum()), known.gaps.max(axis=1), *counts, is_open)
+    below, inside = np.zeros((2, len(known.observed)), np.int64)
+    _mark_open(atoms, known.observed, int(known.observed.sum()), known.gaps.max(axis=1), below, inside, is_open)
     return is_open
 
 
@@ -76,7 +77,7 @@ def _next_bin(atoms: Atoms, start: int, inside: Ints) -> tuple[int, int]:
 def _sweep(atoms: Atoms, total: int, largest: int, below: Ints, inside: Ints, out: Swept) -> None:
     """A side's curve gains on the others only in a bin where it has rows, so only those bins need a look."""
     observed, gaps, gaps_at, middles = out
-    passed = start = np.int64(0)
+    passed = start = int(np.int64(0))  # A bare 0 would have `_next_bin` compiled once more, for that literal.
     earliest, latest = (total - largest - 1) // 2, (total + largest) // 2 + 1
     while start < len(atoms.low):
         end, size = _next_bin(atoms, start, inside)
@@ -107,7 +108,7 @@ def _mark_open(
     atoms: Atoms, observed: Ints, total: int, best: Floats, below: Ints, inside: Ints, is_open: Mask
 ) -> None:
     """`is_open` comes with the first atom marked of each bin that holds a median."""
-    passed = start = np.int64(0)
+    passed = start = int(np.int64(0))
     while start < len(atoms.low):
         end, size = _next_bin(atoms, start, inside)
         wanted = is_open[start]

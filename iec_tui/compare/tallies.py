@@ -124,22 +124,26 @@ class Look:
         values = values.view()
         values.flags.writeable = False  # As a column is, so that the kernel compiles once.
         found = np.empty(len(values)), np.empty(len(values), np.int16), np.empty(len(values), np.int32)
-        scratch = np.empty((2, _STEP + 1), np.uint32)
-        count = _find(values, codes, self.scale, self._first_bins, self.lows, self.highs, *scratch, *found)
+        cells, near = np.empty((2, _STEP + 1), np.uint32)
+        count = _find(values, codes, self.scale, self._first_bins, *self._bounds, cells, near, *found)
         return found[0][:count].copy(), found[1][:count].copy(), found[2][:count]
+
+    @property
+    def _bounds(self) -> tuple[Floats, Floats]:
+        assert self.lows is not None and self.highs is not None
+        return self.lows, self.highs
 
     @cached_property
     def _first_bins(self) -> Ints:
         """For each cell, the first of the bins that reach into it, or -1."""
         bins = np.full(self.scale.n_cells, -1, np.int32)
-        _mark_bins(self.scale, self.lows, self.highs, bins)
+        _mark_bins(self.scale, *self._bounds, bins)
         return bins
 
     @cached_property
     def _steps(self) -> tuple[Ints, Floats]:
         """Where each bin starts among all floats, and how many of its cells there are to a float."""
-        assert self.lows is not None and self.highs is not None
-        bits = (np.array([self.lows, self.highs]) + 0.0).view(np.uint64)
+        bits = (np.array(self._bounds) + 0.0).view(np.uint64)
         starts, stops = np.where(bits >= _SIGN, ~bits, bits | _SIGN)
         return starts, self.splits / ((stops - starts).astype(float) + 1)
 
@@ -184,7 +188,7 @@ def _cells(values: Floats, scale: Scale, out: Ints) -> int:
     use_widest_vectors()
     for row in range(len(values)):
         out[row] = _cell(values[row], scale)
-    return np.int64(values.ctypes.data) + 8 * len(values)
+    return int(np.int64(values.ctypes.data)) + 8 * len(values)
 
 
 @kernel

@@ -71,7 +71,8 @@ def _cycles(rankings: Rankings, name: str, difference: NumberDifference) -> Iter
 def _weeks_of(rankings: Rankings, column: str) -> tuple[Ints, Floats]:
     """The sampled rows by (side, weekday, hour), and the seconds from each side's first to its last."""
     times, codes, n_sides = rankings.table.sample[column], rankings.sample_codes, rankings.comparison.count
-    times, codes = (values[np.isfinite(times) & (codes >= 0)] for values in (times, codes))
+    is_known = np.isfinite(times) & (codes >= 0)
+    times, codes = times[is_known], codes[is_known]
     weeks, firsts, lasts = np.zeros((n_sides, 7 * 24), np.int32), np.full(n_sides, np.inf), np.full(n_sides, -np.inf)
     np.add.at(weeks, (codes, ((times // 3600 + _THURSDAY * 24) % (7 * 24)).astype(int)), 1)
     np.minimum.at(firsts, codes, times)

@@ -20,9 +20,9 @@ _NARROWEST, _WIDEST = 7, 14  # Of a variable's column.
 _MOST_VARIABLES = 16
 
 
-def cell_text(cell: Cell, inks: Inks) -> Text:
+def cell_text(cell: Cell, inks: Inks, level_width: int = _WIDEST) -> Text:
     """The arrow says the direction where colour cannot."""
-    text = f"{shorten([cell.level], _WIDEST)[cell.level]} {cell.text:>4}" if cell.level else cell.text
+    text = f"{shorten([cell.level], level_width)[cell.level]} {cell.text:>4}" if cell.level else cell.text
     if not cell.strength:
         return Text(f"{text} ", DIM, justify="right")
     colours, arrow = (_HIGH, "↑") if cell.strength > 0 else (_LOW, "↓")
@@ -44,9 +44,10 @@ def groups_table(
         cells = [Text(outcome.words(name), BOLD) for name in names]
         titled.append((outcome.title, cells, _width(outcome.title, cells)))
     room = width - sum(needed + 1 for *_, needed in titled)
+    level_width = max(_WIDEST, width // 5)
     for most in range(min(room // (_NARROWEST + 1), _MOST_VARIABLES), 0, -1):
         overview = overview_of(rankings, most, high, [outcome.column] if outcome else [])
-        by_topic = zip(*([cell_text(cell, inks) for cell in overview.cells[name]] for name in names))
+        by_topic = zip(*([cell_text(cell, inks, level_width) for cell in overview.cells[name]] for name in names))
         more = [(title, list(cells), _width(title, list(cells))) for title, cells in zip(overview.titles, by_topic)]
         if sum(needed + 1 for *_, needed in more) <= room:
             titled += more

@@ -3,6 +3,7 @@
 The lines are laid out here rather than by rich's `Table`, which measures every cell and takes a second for 1,500.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -13,11 +14,12 @@ from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 
-from iec_tui.compare.differences import Difference
+from iec_tui.compare.differences import Difference, NumberDifference
 from iec_tui.compare.levels import LevelDifference
 from iec_tui.compare.ranking import Ranking
+from iec_tui.compare.spacing import EVEN
 from iec_tui.compare.timing import time_of
-from iec_tui.display import number, printable, shorten, wrapped
+from iec_tui.display import brief, number, printable, shorten, wrapped
 from iec_tui.plot.inks import BOLD, DIM, Inks
 from iec_tui.plot.thumbnails import bars_of, level_bars, strips
 
@@ -25,9 +27,11 @@ Line = list[Segment]
 
 _ROOMY = 118  # Columns from which the medians and counts fit beside the thumbnail.
 _WIDEST_NAME, _WIDEST_WORDS, _WIDEST_THUMBNAIL = 44, 48, 64
-_WIDEST_END = 7  # Longer ends, such as dates, shorten their own strip rather than everyone's.
+_WIDEST_END = 9  # Longer ends, such as dates, shorten their own strip rather than everyone's.
 _NARROWEST_STRIP = 8  # With less room than this between them, the ends are left out.
-_THUMBNAIL_SHARE = 0.45  # Of the room that it shares with the words, when both want more.
+_THUMBNAIL_SHARE = 0.4  # Of the room that it shares with the words, when both want more.
+_ONE_STRIP = "group vs rest"
+_LEAST_P = 1e-300
 
 
 def plain(text: str) -> Text:
@@ -55,13 +59,13 @@ def details(difference: Difference) -> str:
         parts.append(f"medians {medians}")
     parts.append("n = {:,} vs {:,}".format(*difference.observed))
     if difference.p is not None:
-        parts.append("p < 1e-300" if difference.p < 1e-300 else f"p = {difference.p:.2g}")
+        parts.append(f"p < {_LEAST_P}" if difference.p < _LEAST_P else f"p = {difference.p:.2g}")
     return ", ".join(parts)
 
 
 def medians_of(difference: Difference) -> str:
     medians = difference.medians
-    if isinstance(difference, LevelDifference) or medians[0] != medians[0] or medians[1] != medians[1]:
+    if isinstance(difference, LevelDifference) or any(map(math.isnan, medians)):
         return ""
     return " vs ".join(_brief(difference, median) for median in medians)
 
@@ -70,8 +74,11 @@ def ends_of(difference: Difference) -> tuple[str, str]:
     """What the two ends of its thumbnail stand for."""
     if difference.is_embedding:
         return "others", "group"
-    facts = difference.variable.facts
-    return _brief(difference, facts.low), _brief(difference, facts.high)
+    low, high = difference.variable.facts.low, difference.variable.facts.high
+    if difference.variable.form != "number":
+        return _brief(difference, low), _brief(difference, high)
+    is_even = not isinstance(difference, NumberDifference) or difference.curves.spacing == EVEN
+    return brief(low, high - low), brief(high, high - low) + ("" if is_even else " log")
 
 
 def _brief(difference: Difference, value: float) -> str:
@@ -129,12 +136,18 @@ def _padded(text: str, width: int) -> str:
     return text + " " * (width - cell_len(text))
 
 
+def _centred(text: str, width: int) -> str:
+    """Blank if it does not fit."""
+    spare = width - cell_len(text)
+    return _padded(" " * (spare // 2) + text if spare >= 0 else "", width)
+
+
 def _number_columns(shown: Sequence[Difference]) -> list[str]:
     """The titles and then each row's medians, counts and p-value, all of one length."""
     columns = {
         "medians": [medians_of(difference) for difference in shown],
         "n": ["{:,} vs {:,}".format(*difference.observed) for difference in shown],
-        "p": ["" if d.p is None else "<1e-300" if d.p < 1e-300 else f"{d.p:.2g}" for d in shown],
+        "p": ["" if d.p is None else f"<{_LEAST_P}" if d.p < _LEAST_P else f"{d.p:.2g}" for d in shown],
     }
     lines = [""] * (len(shown) + 1)
     for title, cells in columns.items():
@@ -184,6 +197,6 @@ def _thumbnails(
             drawn = [*first[row], Segment(" "), *second[row]] if second else first[row]
             lines[place] = [Segment(frames[place].left, inks.grey), *drawn, Segment(frames[place].right, inks.grey)]
     frame = _frame(("min", "max") if ends else ("", ""), (left, right), len(sides), width)
-    short = shorten(sides, frame.strip)
-    title = frame.left + " ".join(_padded(short[side], frame.strip) for side in sides) + frame.right
+    labels = [*map(shorten(sides, frame.strip).get, sides)] if len(sides) == 2 else [_ONE_STRIP]
+    title = frame.left + " ".join(_centred(label or "", frame.strip) for label in labels) + frame.right
     return title, [lines[place] for place in range(len(shown))]

@@ -24,7 +24,7 @@ from iec_tui.partitions.partitioning import Partitioning
 from iec_tui.plot.inks import BOLD, DIM, Inks, depth_of
 from iec_tui.plot.overview import KEY, groups_table
 from iec_tui.plot.tables import details, heading, ranking_lines
-from iec_tui.results.findings import clarity_words, nothing_to_divide, odd_rows
+from iec_tui.results.findings import clarity_words, nothing_to_divide, odd_rows, unlisted_note, what_moved
 from iec_tui.results.records import Record, csv_of, records_of
 from iec_tui.results.telling_plots import colouring_of
 
@@ -93,7 +93,7 @@ class Description:
         notes = [f"{counted(unassigned, 'row')} in no group, and on neither side"] if unassigned else []
         if self.partitioning.are_slices:
             notes.append("Some of these are slices: the cut goes further than the evidence for separate groups")
-        return notes
+        return [*notes, *filter(None, [unlisted_note(self.partitioning)])]
 
     def csv(self) -> bytes:
         return csv_of(self.records())
@@ -107,8 +107,8 @@ class Description:
                 lines.append(
                     f"| {_escaped(d.name)} | {d.distance:.2f} | {_escaped(d.words)} | {_escaped(details(d))} |"
                 )
-            closing = [*(f"{label}: {words}" for label, words in about), *unranked_lines(ranking)]
-            lines += ["", *(f"{_escaped(line)}\n" for line in closing)]
+            lines += ["", *(_escaped(f"{label}: {words}") + "\n" for label, words in about)]
+        lines += [f"{_escaped(line)}\n" for line in (*unranked_lines(*self), *self._changes())]
         return "\n".join(lines + [f"- {_escaped(line)}" for line in self._odd_lines()])
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[RenderableType]:
@@ -121,10 +121,11 @@ class Description:
             yield Segments([segment for line in lines for segment in (*line, Segment.line())])
             # Never wrapped here, so that a rule can be copied as one line.
             yield Segments(Segment(printable(f"{label}: {words}") + "\n") for label, words in about)
-            yield from (Text(printable(line), DIM) for line in unranked_lines(ranking))
             yield Text()
+        yield from (Text(printable(line), DIM) for line in unranked_lines(*self))
+        yield from (Text(printable(sentence)) for sentence in self._changes())
         if odd := self._odd_lines():
-            yield from (Text("The oddest rows", BOLD), *(Text(printable(line)) for line in odd), Text())
+            yield from (Text("The oddest rows", BOLD), *(Text(printable(line)) for line in odd))
         elif (2 if self.outcome else 3) <= len(self.names) <= MOST_SUMMARISED:
             # Last, where it stays on the screen however long the rankings are.
             yield groups_table(self.rankings, width, inks, colours, self.outcome, self.high)
@@ -143,7 +144,7 @@ class Description:
     def _repr_html_(self) -> str:
         from iec_tui.results.html import rendered
 
-        notes = [*self.notes(), *self._odd_lines()]
+        notes = [*self.notes(), *self._changes(), *self._odd_lines()]
         return rendered("notebook.html", groups=self._with_about(), most=_NOTEBOOK_VARIABLES, notes=notes)
 
     def _with_about(self) -> list[tuple[Ranking, list[tuple[str, str]]]]:
@@ -152,9 +153,14 @@ class Description:
             self.summaries(self.names)
         return [(ranking, self.about(ranking.partition, has_rules)) for ranking in self]
 
+    def _changes(self) -> list[str]:
+        return what_moved(self.rankings) if len(self.names) > 1 else []
+
     def _odd_lines(self) -> list[str]:
         worst = odd_rows(self.rankings, _ODD_ROWS_LISTED) if self.names else []
-        return [f"row {row:,}: {reason}" for row, reason in worst]
+        lines = [f"row {row:,}: {reason}" for row, reason in worst]
+        more = 0 if self.rankings.comparison.pair or not worst else int(self.rankings.sizes[0]) - len(worst)
+        return [*lines, f"and {more:,} more; an export has every row's reason"] if more else lines
 
 
 def description_of(

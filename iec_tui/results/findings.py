@@ -14,7 +14,9 @@ from iec_tui.compare.texts import Texts
 from iec_tui.data.table import Table
 from iec_tui.display import counted, joined, percent
 from iec_tui.partitions.centres import Centres
+from iec_tui.partitions.changes.cutting import MOST_PERIODS
 from iec_tui.partitions.gates import Gates
+from iec_tui.partitions.odd_rows import ROWS_FOR_AN_ODD_ONE
 from iec_tui.partitions.oddness import Oddness
 from iec_tui.partitions.partitioning import Partitioning, parts_of
 from iec_tui.partitions.periods import Periods
@@ -30,11 +32,19 @@ def nothing_to_divide(rankings: Rankings) -> str:
     if isinstance(partitioning.rule, Periods):
         return "The table did not change, beyond drift, so there are no periods to compare"
     if isinstance(partitioning.rule, Oddness):
-        return "No row is odd, so there is nothing to compare"
+        return unlisted_note(partitioning) or "No row is odd, so there is nothing to compare"
     if partitioning.is_fitted:
         return "The rows form one cloud, with no evidence of separate groups, so there is nothing to compare"
     held = f"Only '{rankings.names[0]}' has" if rankings.names else "No group has"
     return f"{held} any rows, so there is nothing to compare"
+
+
+def unlisted_note(partitioning: Partitioning) -> str:
+    """Empty unless more rows are odd than the list may hold."""
+    if not isinstance(rule := partitioning.rule, Oddness) or not rule.unlisted:
+        return ""
+    rows = counted(rule.unlisted, "less odd row" if rule.found else "equally odd row")
+    return f"The list holds at most one row in {ROWS_FOR_AN_ODD_ONE}, which leaves {rows} among the usual ones"
 
 
 def odd_rows(rankings: Rankings, count: int) -> list[tuple[int, str]]:
@@ -75,7 +85,7 @@ def opening(rankings: Rankings, outcome: Outcome | None, texts: Mapping[str, Tex
     rule = rankings.comparison.partitioning.rule
     rates = _of_outcome(rankings, outcome) if outcome else ""
     if isinstance(rule, Periods):
-        found = [*_of_periods(rankings, rule), rates]
+        found = [*what_moved(rankings), rates]
     elif isinstance(rule, Oddness):
         found = [*_of_odd_rows(rankings), rates]
     else:
@@ -130,10 +140,8 @@ def _contrasts(rankings: Rankings, texts: Mapping[str, Texts], high: bool, witho
     subject = f"“{example.partition}”, with {share} of the rows,"
     subject = subject if is_pair else f"The largest, {subject}"
     if (told := texts.get(example.partition)) and told.words and told.typical:
-        return [
-            *said,
-            f"{subject} is marked by the words {joined(told.words[:_MOST_SAID])}, as in “{told.typical[0]}”.",
-        ]
+        words = joined([f"“{word}”" for word in told.words[:_MOST_SAID]])
+        return [*said, f"{subject} is marked by {words}. A typical row reads “{told.typical[0]}”"]
     if traits := _telling(example, without, _MOST_SAID):
         return [*said, f"{subject} has {joined([*map(_trait, traits)])}."]
     if any(ranking.real for ranking in groups):
@@ -142,7 +150,7 @@ def _contrasts(rankings: Rankings, texts: Mapping[str, Texts], high: bool, witho
 
 
 def _telling(ranking: Ranking, without: Sequence[str], most: int) -> list[Difference]:
-    usable = [d for d in ranking.real[: most + len(without) + 1] if d.name not in without and not d.is_embedding]
+    usable = [d for d in ranking.telling[: most + len(without) + 1] if d.name not in without and not d.is_embedding]
     return [d for d in usable[:most] if d.evidence.gaps_lead or d.distance >= _WORTH_SAYING * usable[0].distance]
 
 
@@ -152,13 +160,21 @@ def _trait(difference: Difference) -> str:
     if way == "missing":
         return "{} missing in {} (against {})".format(name, *map(percent, difference.missing))
     if isinstance(difference, LevelDifference):
-        level = difference.most_telling
-        what = level_title(name, level.level, len(difference.names))
-        return f"{what} in {percent(level.share)} (against {percent(level.share_other)})"
+        what, own, others = _levels_told(difference)
+        return f"{what} in {own} (against {others})"
     own, others = map(difference.variable.show, difference.medians)
     if way in ("high", "low") and own != others:
         return f"{difference.words.partition(' ')[0]} {name} (median {own} against {others})"
     return f"{name} {difference.words}"
+
+
+def _levels_told(difference: LevelDifference) -> tuple[str, str, str]:
+    """Its telling levels, as in "plan = gold or silver", and their share on each side."""
+    first = difference.most_telling
+    levels = [level for level in difference.telling if level.excess > 0] if first.excess > 0 else [first]
+    what = level_title(difference.name, " or ".join(level.level for level in levels), len(difference.names))
+    own, others = sum(level.share for level in levels), sum(level.share_other for level in levels)
+    return what, percent(round(own, 9)), percent(round(others, 9))
 
 
 def _of_outcome(rankings: Rankings, outcome: Outcome) -> str:
@@ -175,13 +191,15 @@ def _of_outcome(rankings: Rankings, outcome: Outcome) -> str:
     return f"{what} is {outcome.overall} overall, and runs {extremes}{doubt}."
 
 
-def _of_periods(rankings: Rankings, rule: Periods) -> list[str]:
-    """How often it changed, and what moved at the few cuts that the tree makes first."""
+def what_moved(rankings: Rankings) -> list[str]:
+    """If the groups are periods: how often the table changed, and what moved at the cuts that matter most."""
     partitioning, names = rankings.comparison.partitioning, rankings.names
+    if not isinstance(rule := partitioning.rule, Periods):
+        return []
     sides = {split.leaf: partitioning.group_names[split.leaf - 1 : split.leaf + 1] for split in rule.tree}
     cuts = [cut for cut, (before, after) in sides.items() if before != after and {before, after} <= set(names)]
     times = {1: "once", 2: "twice"}.get(len(cuts), f"{len(cuts)} times")
-    said = [f"The table changed {times}."]
+    said = [f"The table changed {'at least ' if len(names) == MOST_PERIODS else ''}{times}."]
     if partitioning.are_slices:
         said = [f"The table is cut into {len(names)} periods, which is more than the evidence of change supports."]
     for cut in sorted(cuts[:_MOST_SAID]):
@@ -191,7 +209,7 @@ def _of_periods(rankings: Rankings, rule: Periods) -> list[str]:
         if moves := [*map(_move, moved[: _MOST_SAID if len(cuts) == 1 else _MOST_SAID - 1])]:
             said.append(f"{_start_of(rankings.table, rule, cut)}, {joined(moves)}.")
     if len(names) == 2 and (calm := sum(difference.is_chance for difference in rankings[names[1]].differences)):
-        said.append(f"Another {counted(calm, 'variable')} moved no more than drift explains.")
+        said.append(f"Of {counted(len(rankings.variables), 'variable')}, {calm:,} moved no more than drift explains.")
     return said
 
 
@@ -207,12 +225,12 @@ def _move(difference: Difference) -> str:
     if way == "missing":
         return "{} went from {} missing to {}".format(name, *map(percent, difference.missing[::-1]))
     if isinstance(difference, LevelDifference):
-        level = difference.most_telling
-        what = level_title(name, level.level, len(difference.names))
-        return f"{what} went from {percent(level.share_other)} to {percent(level.share)}"
+        what, after, before = _levels_told(difference)
+        return f"{what} went from {before} to {after}"
     after, before = map(difference.variable.show, difference.medians)
-    if way in ("high", "low") and after != before:
-        return f"{name} {'rose' if way == 'high' else 'fell'} from a median of {before} to {after}"
+    if way in ("high", "low", "concentrated") and after != before:
+        has_risen = difference.medians[0] > difference.medians[1]
+        return f"{name} {'rose' if has_risen else 'fell'} from a median of {before} to {after}"
     verbs = {"wider": "spread out", "narrower": "grew steadier", "high": "rose", "low": "fell"}
     return f"{name} {verbs.get(way, 'shifted')}"
 
@@ -220,4 +238,5 @@ def _move(difference: Difference) -> str:
 def _of_odd_rows(rankings: Rankings) -> list[str]:
     found, total = int(rankings.sizes[0]), int(rankings.sizes.sum())
     said = [f"Of {counted(total, 'row')}, {found:,} {'is' if found == 1 else 'are'} odd."]
+    said += [f"{note}."] if (note := unlisted_note(rankings.comparison.partitioning)) else []
     return said + [f"The worst is row {row:,}: {reason}." for row, reason in odd_rows(rankings, 1)]

@@ -5,6 +5,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from rich.cells import cell_len
 
 from iec_tui.arrays import Floats, Ints
@@ -142,6 +143,7 @@ def labels_for(raster: Raster, anchors: Floats, badge: Floats, sizes: Floats) ->
     down, across = np.nonzero(raster.strength)
     height, width = raster.strength.shape
     ink = np.histogram2d(across, down, _INK_CELLS, ((0, width), (0, height)))[0].clip(0, 1)
+    ink = sliding_window_view(np.pad(ink, 1), (3, 3)).max(axis=(2, 3))  # A row is drawn wider than its pixel.
     badges, nothing = np.tile(badge, (len(anchors), 1)), np.empty((0, 2))
     middles = _placed(anchors, badges, ink * _BADGE_ON_INK, nothing, nothing)
     names = _placed(middles, sizes, ink, middles, badges)

@@ -17,16 +17,18 @@ from iec_tui.data.variables import Choices
 from iec_tui.exploration.commands import command_for, flags_for, input_words
 from iec_tui.exploration.snapshot import Snapshot
 from iec_tui.exploration.state import Bookmark
+from iec_tui.partitions.periods import Periods
 from iec_tui.plot.inks import Inks, hex_of
 from iec_tui.plot.scatter import Scatter
 from iec_tui.results.description import Description, description_of, unranked_lines
-from iec_tui.results.findings import Periods, clarity_word, odd_rows, opening
+from iec_tui.results.findings import clarity_word, odd_rows, opening
 from iec_tui.results.model import Model
 from iec_tui.results.raster import raster_of
 from iec_tui.results.telling_plots import telling_plot
 
 _OVERVIEW_VARIABLES = 20
 _PAGE_LETTERS, _NAME_LETTERS = 126, 34  # About how many fit across the page beside the sizes, and of a group's name.
+_CAPITAL = 0.25  # Of a letter, by which it is wider than the others.
 _COLUMN_LETTERS = 8  # Of the outcome's column, and of the clarity's.
 _GROUP_VARIABLES, _PAIR_VARIABLES = 6, 12  # In each group's ranking, and in the one ranking of two groups.
 _ODD_ROWS = 50
@@ -69,7 +71,8 @@ def report_of(
     description = description_of(whole, partitioning, outcome=outcome, high=high)
     rankings, names = description.rankings, description.names[:MOST_SUMMARISED]
     picture = telling_plot(whole, partitioning) or (scatter and _recoloured(scatter, description))
-    bookmarks = snapshot.state.bookmarks if snapshot else ()
+    bookmarks, groups = snapshot.state.bookmarks if snapshot else (), _groups(description, names)
+    has_clarity = len({group.clarity for group in groups}) > 1  # If all are alike, the opening says it.
     return rendered(
         "report.html",
         title=whole.origin.title,
@@ -78,9 +81,10 @@ def report_of(
         opening=opening(rankings, description.outcome, description.texts, high),
         picture=picture and raster_of(explored, picture, *PICTURE),
         whereabouts=snapshot.whereabouts if snapshot else "",
-        groups=_groups(description, names),
+        groups=groups,
+        has_clarity=has_clarity,
         n_groups=len(description.names),
-        overview=_overview(description, names) if names else None,
+        overview=_overview(description, names, has_clarity) if names else None,
         outcome=description.outcome,
         high=high,
         is_fitted=partitioning.is_fitted,
@@ -98,19 +102,23 @@ def _recoloured(scatter: Scatter, description: Description) -> Scatter:
     return Scatter.coloured(scatter.view, description.partitioning if description.names else None, scatter.window)
 
 
-def _overview(description: Description, names: Sequence[str]) -> Overview:
+def _overview(description: Description, names: Sequence[str], has_clarity: bool) -> Overview:
     """With as many variables as the page has room for."""
     without = [description.outcome.column] if description.outcome else []
     room = _PAGE_LETTERS - min(max(map(cell_len, names)), _NAME_LETTERS)
-    room -= _COLUMN_LETTERS * sum(map(bool, (description.outcome, description.partitioning.tree)))
+    room -= _COLUMN_LETTERS * (bool(description.outcome) + has_clarity)
     room -= _PAGE_LETTERS // 2 if description.texts else 0
     for most in range(_OVERVIEW_VARIABLES, 0, -1):
         overview = overview_of(description.rankings, most, description.high, without, names)
         columns = zip(overview.titles, zip(*overview.cells.values()))
         pieces = ([*re.split("[-_ ]", title), *(cell.level + cell.text for cell in cells)] for title, cells in columns)
-        if sum(max(map(cell_len, column)) + 2 for column in pieces) <= room:
+        if sum(max(map(_letters, column)) + 2 for column in pieces) <= room:
             break
     return overview
+
+
+def _letters(text: str) -> float:
+    return cell_len(text) + _CAPITAL * sum(letter.isupper() or letter in "%+" for letter in text)
 
 
 def _groups(description: Description, names: Sequence[str]) -> list[_Group]:
@@ -122,7 +130,7 @@ def _groups(description: Description, names: Sequence[str]) -> list[_Group]:
     for name in names:
         ranking, whole = description.ranking(name), description.rankings[name]
         time = None if is_periods else time_of(whole)
-        real = [difference for difference in ranking.real if difference is not time]  # That has a line of its own.
+        real = [difference for difference in ranking.telling if difference is not time]  # That has a line of its own.
         group = _Group(
             name=name,
             number=partitioning.number(name),
@@ -130,7 +138,7 @@ def _groups(description: Description, names: Sequence[str]) -> list[_Group]:
             size=ranking.sizes[0],
             share=ranking.sizes[0] / description.rankings.table.n_rows,
             clarity=clarity_word(partitioning, name),
-            differences=real[:most],
+            differences=[difference for difference in ranking.real if difference in real[:most]],
             is_mirror=name == mirror,
             more=max(len(real) - most, 0),
             texts=description.texts.get(name),

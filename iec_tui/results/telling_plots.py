@@ -50,7 +50,7 @@ def _of_odd_rows(table: Table, partitioning: Partitioning, rule: Oddness) -> Sca
     [(y, _)] = blamed.most_common(1)
     partners = [name for name in numbers if name != y][:_PARTNERS]
     ranks = np.array([few[name] for name in (y, *partners)]).argsort(axis=1).argsort(axis=1)
-    plane = plane_of_columns(table, partners[abs(np.corrcoef(ranks)[0, 1:]).argmax()], y)
+    plane = plane_of_columns(table, partners[abs(np.atleast_2d(np.corrcoef(ranks))[0, 1:]).argmax()], y)
     usual = plane.window(table.sample)
     points = np.vstack([plane.coordinates(worst), usual.corner, usual.corner + usual.size])
     low, high = points.min(axis=0), points.max(axis=0)

@@ -26,12 +26,10 @@ def test_a_real_but_slight_difference_has_no_rule(rng):
 
 
 def test_a_rule_repeats_neither_the_question_nor_the_outcome(rng):
-    from iec_tui.results.description import description_of
-
     x = rng.normal(size=1000)
     late = x + rng.normal(0, 0.3, 1000)
     table = iec_tui.load(pd.DataFrame({"x": x, "late": late, "refund": late > 0.5}))
-    description = description_of(table, iec_tui.partition(table, where="late > 0.5"), outcome="refund")
+    description = iec_tui.describe(table, where="late > 0.5", outcome="refund")
     assert description.rules()["late > 0.5"]["sql"].startswith('"x" > 0.')
 
 
@@ -84,6 +82,7 @@ def test_a_rule_selects_the_counted_rows_from_the_csv_itself(case):
     "cells",
     [
         pa.array(with_some(NUMBERS, np.nan), from_pandas=False),
+        pa.array([np.nan, None] * 100 + NUMBERS[:200], pa.float32(), from_pandas=False),
         pa.array(HOURS.tz_localize("Asia/Tokyo")),
         pa.array(GROUP == "a"),
         pa.array(np.r_[np.geomspace(1e-5, 0.0123, 200) / 3, np.full(200, 0.1)], pa.float32()),
@@ -92,7 +91,7 @@ def test_a_rule_selects_the_counted_rows_from_the_csv_itself(case):
     ids=lambda cells: str(cells.type),
 )
 def test_a_rule_selects_the_counted_rows_from_the_parquet_itself(cells):
-    pq.write_table(pa.table({"g": GROUP, "v": cells}), "t.parquet")
+    pq.write_table(pa.table({"g": GROUP, "v": cells}), "t.parquet", row_group_size=90)
     check_on_the_file("t.parquet")
 
 

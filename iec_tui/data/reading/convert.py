@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from iec_tui.data.chunk import Column, MemoryBlock
 from iec_tui.data.columns import Numbers, Sparse, Stored, Strings, narrowed, numbers_of, strings_of
@@ -127,6 +128,8 @@ def _numbers(cells: pa.Array, parser: Parser, tally: Tally) -> Numbers:
         numbers = narrowed(parsed.values) if parsed.ticks is None else numbers_of(parsed.ticks)
         tally.add(parsed, 0)
     tally.readable = len(numbers) - int(np.count_nonzero(numbers.gaps()))
+    if pa.types.is_floating(kind) and tally.readable < len(cells) - cells.null_count and pc.is_nan(cells).true_count:
+        tally.gap_cells = ["NaN"]
     return numbers
 
 
