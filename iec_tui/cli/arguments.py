@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NoReturn
 
-from iec_tui.cli.output import write
+from iec_tui.cli.streams import write
 from iec_tui.errors import IecError
 
 DEMOS = ("digits", "paper", "iris", "wine", "penguins")
@@ -104,13 +104,13 @@ _LABEL = _option("--label", metavar="COL", help="the column whose levels colour 
 
 
 @dataclass(frozen=True)
-class Command:
+class Subcommand:
     summary: str
     function: str  # As module:name within this package, so that only the command that runs is imported.
     options: Sequence[Options]
 
 
-EXPLORE = Command(
+EXPLORE = Subcommand(
     "find the structure in a table: rate nine scatter plots, and breed the next nine",
     "commands:explore",
     [
@@ -127,12 +127,12 @@ EXPLORE = Command(
     ],
 )
 COMMANDS = {
-    "info": Command(
+    "info": Subcommand(
         "show how a table is read: its rows, columns and kinds",
         "info:info",
         [_source, _LABEL, _variables, _option("--format", choices=["table", "json"], default="table"), _reading],
     ),
-    "describe": Command(
+    "describe": Subcommand(
         "find the groups, and rank what makes each one different",
         "commands:describe",
         [
@@ -146,7 +146,7 @@ COMMANDS = {
             _reading,
         ],
     ),
-    "export": Command(
+    "export": Subcommand(
         "write the rows with their groups, or a model, a figure or a report",
         "commands:export",
         [
@@ -160,13 +160,13 @@ COMMANDS = {
             _reading,
         ],
     ),
-    "apply": Command(
+    "apply": Subcommand(
         "give new rows the coordinates and groups of an exported model",
         "commands:apply",
         [_option("model", metavar="MODEL.json"), _source, *_output("ending in .csv or .parquet"), _reading],
     ),
-    "saved": Command("list the explorations saved for a table", "listing:saved", [_source]),
-    "cache": Command(
+    "saved": Subcommand("list the explorations saved for a table", "listing:saved", [_source]),
+    "cache": Subcommand(
         "list or clear the copies of large tables",
         "listing:cached",
         [_option("--clear", action="store_true", help="remove them all")],
@@ -174,7 +174,7 @@ COMMANDS = {
 }
 
 
-def parse(words: Sequence[str]) -> tuple[Command, argparse.Namespace]:
+def parse(words: Sequence[str]) -> tuple[Subcommand, argparse.Namespace]:
     """Without a command's name in front, the words ask to explore."""
     if words and words[0] in COMMANDS:
         command, parser, words = COMMANDS[words[0]], _Parser(prog=f"iec-tui {words[0]}"), words[1:]

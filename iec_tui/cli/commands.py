@@ -6,8 +6,8 @@ import sys
 from argparse import Namespace
 from dataclasses import replace
 
-from iec_tui.cli.asking import choices_in, columns_asked, default_label, notes_on, origin_in
-from iec_tui.cli.output import say, show, show_json, write
+from iec_tui.cli.flags import choices_in, columns_asked, default_label, notes_on, origin_in
+from iec_tui.cli.streams import say, show, show_json, write
 from iec_tui.data.table import Table
 from iec_tui.data.variables import Choices
 from iec_tui.display import counted, printable

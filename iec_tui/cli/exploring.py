@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 
-from iec_tui.cli.output import clear_progress
+from iec_tui.cli.streams import clear_progress
 from iec_tui.data.reading.inputs import WhichTable
 from iec_tui.data.table import Table
 from iec_tui.display import counted, listed, printable

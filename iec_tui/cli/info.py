@@ -5,8 +5,8 @@ from argparse import Namespace
 from dataclasses import replace
 from typing import Any
 
-from iec_tui.cli.asking import choices_in, default_label, notes_on, origin_in
-from iec_tui.cli.output import say, show, show_json, width, write
+from iec_tui.cli.flags import choices_in, default_label, notes_on, origin_in
+from iec_tui.cli.streams import say, show, show_json, width, write
 from iec_tui.data.load import read_table
 from iec_tui.data.table import Table
 from iec_tui.data.variables import Variable

@@ -4,8 +4,8 @@ import time
 from argparse import Namespace
 from pathlib import Path
 
-from iec_tui.cli.asking import inputs_in
-from iec_tui.cli.output import say, write
+from iec_tui.cli.flags import inputs_in
+from iec_tui.cli.streams import say, write
 from iec_tui.data import cache
 from iec_tui.data.reading.options import Reading
 from iec_tui.display import byte_size, counted, listed, printable

@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 from iec_tui.cli import precompile
 from iec_tui.cli.arguments import EXPLORE, parse
-from iec_tui.cli.output import Stderr, write
+from iec_tui.cli.streams import Stderr, write
 from iec_tui.compute.watch import watching
 from iec_tui.errors import IecError
 

@@ -22,7 +22,7 @@ from iec_tui.arrays import Ints
 from iec_tui.codec import Decoder, Encoder
 from iec_tui.data.chunk import Column
 from iec_tui.data.packs import Extent
-from iec_tui.data.reading.report import Report
+from iec_tui.data.reading.reporting import Report
 from iec_tui.data.reading.stamps import Stamp, looks_current
 from iec_tui.data.survey import Facts
 from iec_tui.data.table import Origin
@@ -48,7 +48,7 @@ class Index:
 
 
 @dataclass(frozen=True)
-class Entry:
+class CacheEntry:
     folder: Path
     sources: dict[str, Stamp]
     size: int
@@ -132,7 +132,7 @@ def publish(folder: Path, origin: Origin, index: Index) -> Path | None:
     return None
 
 
-def entries() -> list[Entry]:
+def entries() -> list[CacheEntry]:
     """Most recently used first."""
     found = [entry for folder in _published() if (entry := _entry(folder))]
     return sorted(found, key=lambda entry: -entry.used)
@@ -161,11 +161,11 @@ def _published() -> list[Path]:
     return [folder for folder in root().glob("*") if not folder.name.startswith(_DRAFT)]
 
 
-def _entry(folder: Path) -> Entry | None:
+def _entry(folder: Path) -> CacheEntry | None:
     with suppress(OSError, ValueError, KeyError, TypeError, AttributeError), (folder / _INDEX).open("rb") as file:
         saved = json.loads(file.readline())
         sources = Decoder().decode(dict[str, Stamp], saved["sources"])
-        return Entry(folder, sources, sum(saved["packs"].values()), folder.stat().st_mtime)
+        return CacheEntry(folder, sources, sum(saved["packs"].values()), folder.stat().st_mtime)
     return None
 
 

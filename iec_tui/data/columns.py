@@ -15,7 +15,7 @@ from iec_tui.arrays import Floats, Ints, Mask
 Level = str | float
 
 _WHOLE_TYPES = (np.int8, np.uint8, np.int16, np.uint16, np.int32, np.uint32, np.int64)
-_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _SECONDS_A_DAY = 86_400
 _TRIAL_ROWS = 64  # Enough to see that a column of measurements fits no narrower type.
 
@@ -170,7 +170,7 @@ def numbers_of(cells: pa.Array, rounded: bool = False) -> Numbers:
     values = (cells.fill_null(0) if cells.null_count else cells).to_numpy()
     if pa.types.is_date32(kind):
         return _whole(values * np.int64(_SECONDS_A_DAY), gaps)
-    return _whole(values, gaps, _PER_SECOND["ms" if pa.types.is_date64(kind) else getattr(kind, "unit", "s")])
+    return _whole(values, gaps, PER_SECOND["ms" if pa.types.is_date64(kind) else getattr(kind, "unit", "s")])
 
 
 def narrowed(values: Floats) -> Numbers:

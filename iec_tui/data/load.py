@@ -13,16 +13,15 @@ import pyarrow as pa
 
 from iec_tui.compute.reduction import Damaged
 from iec_tui.compute.threads import Inline
-from iec_tui.compute.watch import checkpoint, current_watch
+from iec_tui.compute.watch import current_watch
 from iec_tui.data import cache
 from iec_tui.data.chunk import Block, Chunk, MemoryBlock
 from iec_tui.data.packs import DiskBlock, Extent, Packs, restorer, write_block
 from iec_tui.data.preview import previewed
 from iec_tui.data.query import answered
-from iec_tui.data.reading.batch import GENES, Source, distinct_names, first_batch
-from iec_tui.data.reading.ingest import FILE_COLUMN, Disk, Ingested, ingest
-from iec_tui.data.reading.inputs import Input, explained, open_source
-from iec_tui.data.reading.options import Reading
+from iec_tui.data.reading.batch import FILE_COLUMN, GENES, Source, first_batch
+from iec_tui.data.reading.ingest import Disk, Ingested, file_column_beside, ingest
+from iec_tui.data.reading.inputs import Input, explained, open_sources
 from iec_tui.data.reading.typed_sources import spread
 from iec_tui.data.selecting import columns_in_use
 from iec_tui.data.store import pieces_of
@@ -75,16 +74,7 @@ def column_names(origin: Origin) -> set[str]:
     """The columns that the table would have, from the heads of its inputs alone."""
     origin = answered(origin, read_table)
     names = {name for source in open_sources(origin.parts, origin.reading) for name in source.names}
-    return names | {distinct_names([*names, FILE_COLUMN])[0][-1]} if len(origin.parts) > 1 else names
-
-
-def open_sources(inputs: Sequence[Input], reading: Reading, glance: bool = False) -> list[Source]:
-    sources = []
-    for given in inputs:
-        checkpoint()
-        with explained(given.name):
-            sources.append(open_source(given, reading, glance))
-    return sources
+    return names | {file_column_beside(names)} if len(origin.parts) > 1 else names
 
 
 def _narrowed(sources: list[Source], origin: Origin) -> list[Source]:

@@ -15,9 +15,9 @@ import pyarrow as pa
 from iec_tui.compute.watch import checkpoint
 from iec_tui.data.query_tables import Stream, stream_of
 from iec_tui.data.reading.formats import duck
-from iec_tui.data.reading.formats.arrays import open_arrow
+from iec_tui.data.reading.formats.array_files import open_arrow
+from iec_tui.data.reading.formats.databases import Asked
 from iec_tui.data.reading.formats.known import format_of
-from iec_tui.data.reading.formats.tables import Asked
 from iec_tui.data.reading.inputs import Input, explained
 from iec_tui.data.reading.stamps import Stamp
 from iec_tui.data.table import Origin, Table

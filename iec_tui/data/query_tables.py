@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from iec_tui.data.chunk import Chunk
 from iec_tui.data.reading.batch import GENES, Role, Source, first_batch
-from iec_tui.data.reading.inputs import explained, open_source
+from iec_tui.data.reading.inputs import explained, open_sources
 from iec_tui.data.reading.options import Kind, Reading
 from iec_tui.data.table import Origin, Table
 from iec_tui.data.variables import Variable
@@ -43,10 +43,7 @@ class Stream:
 
 def stream_of(origin: Origin, text: str, uses_all: bool, read_table: Callable[[Origin], Table]) -> Stream:
     """Unless a query `uses_all` the columns, only those in its `text`, which is in lower case, are read."""
-    sources = []
-    for given in origin.inputs:
-        with explained(given.name):
-            sources.append(open_source(given, origin.reading))
+    sources = open_sources(origin.inputs, origin.reading)
     reading = _about(origin.reading, {name for source in sources for name in source.names})
     if len(sources) == 1 and _is_ready(sources[0], reading):
         return _typed_stream(origin, sources[0], text, uses_all)

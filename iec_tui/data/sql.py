@@ -16,6 +16,7 @@ _SEALED: dict[str, Any] = {
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
     "temp_directory": "",
+    "error_on_division_by_zero": False,  # One such row would refuse the whole of `a % b`. It gives NULL instead.
     "memory_limit": "512MB",
     "threads": 1,  # The caller is already one of the runner's threads.
     "async_threads": 0,  # With no thread of its own, the engine also goes on working after a fork.

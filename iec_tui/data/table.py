@@ -12,7 +12,7 @@ from iec_tui.compute.threads import Threads
 from iec_tui.data.chunk import Chunk, Column
 from iec_tui.data.reading.inputs import Input
 from iec_tui.data.reading.options import Reading
-from iec_tui.data.reading.report import Report
+from iec_tui.data.reading.reporting import Report
 from iec_tui.data.selecting import columns_meant
 from iec_tui.data.store import Piece, selected
 from iec_tui.data.survey import MAX_PARTITIONS, Facts, survey

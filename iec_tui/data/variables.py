@@ -11,7 +11,7 @@ from iec_tui.arrays import Floats
 from iec_tui.data.chunk import Chunk, Form, Level
 from iec_tui.data.reading.batch import GENES
 from iec_tui.data.reading.options import Kind
-from iec_tui.data.reading.report import ColumnReport
+from iec_tui.data.reading.reporting import ColumnReport
 from iec_tui.data.survey import Facts
 from iec_tui.data.transforms import Transform, asinh_scale, fitting_transform
 

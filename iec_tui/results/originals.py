@@ -9,9 +9,10 @@ import pyarrow.compute as pc
 
 from iec_tui.compute.threads import Threads
 from iec_tui.compute.watch import checkpoint
-from iec_tui.data.load import open_sources
-from iec_tui.data.reading.batch import Batch, distinct_names, first_batch
-from iec_tui.data.reading.ingest import FILE_COLUMN, file_levels
+from iec_tui.data.reading.batch import Batch, first_batch
+from iec_tui.data.reading.formats.parts import widest
+from iec_tui.data.reading.ingest import file_column_beside, file_levels
+from iec_tui.data.reading.inputs import open_sources
 from iec_tui.data.reading.numbers import PLAIN, NumberStyle
 from iec_tui.data.reading.spellings import MISSING_STRINGS
 from iec_tui.data.table import Table
@@ -40,7 +41,7 @@ class Originals:
         self.names = [name for name in stored if name in table.variables or name not in table.columns]
         self._constants: list[dict[str, str]] = [{} for _ in parts]
         if len(parts) > 1:
-            file_column = distinct_names([*{name for source in read for name in source.names}, FILE_COLUMN])[0][-1]
+            file_column = file_column_beside(name for source in read for name in source.names)
             self.names.append(file_column)
             self._constants = [{file_column: level} for level in file_levels(parts)]
 
@@ -63,7 +64,7 @@ class Originals:
             kinds = [schema.field(name).type for schema in schemas if schema.get_field_index(name) >= 0]
             if name in as_text or not kinds:
                 kinds.append(_type_for_text(self._table.variables.get(name)))
-            types[name] = _common_type(kinds)
+            types[name] = widest(list(dict.fromkeys(kinds)))
         return types
 
     def lossless_types(self, types: Mapping[str, pa.DataType]) -> dict[str, pa.DataType]:
@@ -119,16 +120,6 @@ def _type_for_text(variable: Variable | None) -> pa.DataType:
         return pa.string()
     fits = facts.whole and not facts.infinite and max(abs(facts.low), abs(facts.high)) <= 2**63
     return pa.int64() if fits else pa.float64()
-
-
-def _common_type(kinds: list[pa.DataType]) -> pa.DataType:
-    if len(set(kinds)) == 1:
-        return kinds[0]
-    plain = [kind.value_type if pa.types.is_dictionary(kind) else kind for kind in kinds]
-    try:
-        return pa.unify_schemas([pa.schema([("", kind)]) for kind in plain], promote_options="permissive")[0].type
-    except pa.ArrowException:
-        return pa.string()
 
 
 def _numbers(text: pa.Array, kind: pa.DataType) -> pa.Array:

@@ -62,7 +62,7 @@ def test_a_column_that_turns_to_words_after_the_preview_drops_out(large, rng):
     frame = pd.DataFrame(rng.normal(size=(5000, 4)), columns=list("abcd")).astype({"d": object})
     frame.loc[1000:, "d"] = rng.choice([*"pqrstuvw"], 4000)
     preview, whole = preview_and_whole(packed(frame))
-    run = iec_tui.Exploration(preview)
+    run = iec_tui.Exploration(preview, views="planes")
     run.rate(0, 10)
     run.use(iec_tui.partition(run.table, where="d > 0"))
     run.adopt(whole)

@@ -121,6 +121,7 @@ def test_text_that_looks_like_a_time_is_compared_as_text():
         ("NOT (1 + 2 * (a / b) <= 5)", [-1, 0, 1, 0]),
         ("a / b NOT IN (1)", [-1, 0, 1, 0]),
         ("a / b", [-1, 0, 0, 0]),
+        ("a % b = 0", [-1, 0, 0, -1]),
         ("sqrt(a - 2) BETWEEN 1 AND 'inf'::DOUBLE", [-1, 0, -1, 0]),
         ("coalesce(a / b, 0) > 2", [1, 0, 1, 0]),
         ("greatest(a / b, 1) > 2", [1, 0, 1, 0]),

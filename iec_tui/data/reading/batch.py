@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 Role = Literal["", "key", "annotation", "gene", "varying gene"]
 GENES: tuple[Role, ...] = ("gene", "varying gene")
 
+FILE_COLUMN = "file"  # Says which of several files a row is from.
 HEAD_ROWS = 4096
 _LINES_KEPT = 5
 

@@ -18,7 +18,7 @@ from iec_tui.data.reading.batch import Batch, Oddities
 from iec_tui.data.reading.numbers import PLAIN
 from iec_tui.data.reading.options import MAX_LEVELS
 from iec_tui.data.reading.parsers import EXAMPLES, Parser, as_text, form_of, parse
-from iec_tui.data.reading.plan import Tally
+from iec_tui.data.reading.plan import CellTally
 
 BLOCK_BYTES = 2**26  # Long strings and sparse matrices reach this before they reach the standard number of rows.
 
@@ -32,7 +32,7 @@ def chunk_rows(n_columns: int) -> int:
 class Findings:
     """What a pass met besides the values."""
 
-    tallies: defaultdict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
+    tallies: defaultdict[str, CellTally] = field(default_factory=lambda: defaultdict(CellTally))
     oddities: Oddities = field(default_factory=Oddities)
     share: float = 0.0
 
@@ -74,7 +74,7 @@ class Conversion:
             else:
                 stored.append(numbers_of(pa.nulls(n_rows, pa.int8())))
         for name, cells in given.items():  # Keys that JSON Lines first used after the plan was made.
-            found.tallies[name] = Tally(unreadable=n_rows, examples=[*filter(None, cells.to_pylist())][:EXAMPLES])
+            found.tallies[name] = CellTally(unreadable=n_rows, examples=[*filter(None, cells.to_pylist())][:EXAMPLES])
         if len(self._dense) < len(self.columns):
             stored += self._matrices(batch.matrix)
         return MemoryBlock(stored), found
@@ -118,7 +118,7 @@ class Conversion:
             yield run
 
 
-def _numbers(cells: pa.Array, parser: Parser, tally: Tally) -> Numbers:
+def _numbers(cells: pa.Array, parser: Parser, tally: CellTally) -> Numbers:
     kind = cells.type
     is_plain = pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_temporal(kind)
     if is_plain and form_of(kind) == parser.form and parser.style == PLAIN and not parser.codes:
@@ -133,7 +133,7 @@ def _numbers(cells: pa.Array, parser: Parser, tally: Tally) -> Numbers:
     return numbers
 
 
-def _strings(cells: pa.Array, parser: Parser | None, tally: Tally) -> Strings:
+def _strings(cells: pa.Array, parser: Parser | None, tally: CellTally) -> Strings:
     """Only the distinct cells are cleaned, and no cell that came as a dictionary code is ever spelled out."""
     coded = cells if pa.types.is_dictionary(cells.type) else as_text(cells).dictionary_encode()
     entries = coded.dictionary

@@ -11,15 +11,15 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from iec_tui.arrays import Ints
+from iec_tui.data.reading.alignment import alignment_of
 from iec_tui.data.reading.batch import Batch, Oddities, Source, distinct_names
-from iec_tui.data.reading.fitting import Rows, fitted, sifted
-from iec_tui.data.reading.layout import find_layout
 from iec_tui.data.reading.options import Reading
 from iec_tui.data.reading.quoting import Quoting
-from iec_tui.data.reading.records import DELIMITERS, HEAD_LINES, find_delimiter, split
-from iec_tui.data.reading.spacing import spacing_of
+from iec_tui.data.reading.sifting import Rows, fitted, sifted
 from iec_tui.data.reading.spellings import PARTITION_COLUMN, WOULD_RUN
+from iec_tui.data.reading.splitting import DELIMITERS, HEAD_LINES, find_delimiter, split
 from iec_tui.data.reading.stream import HEAD_BYTES, Lines, blocks_of_lines, is_large
+from iec_tui.data.reading.table_layout import find_layout
 from iec_tui.data.reading.totals import Totals
 from iec_tui.errors import IecError
 
@@ -40,8 +40,8 @@ class Delimited(Source):
         self.path, self.reading = path, reading
         head = self._head()
         self.delimiter = reading.delimiter or find_delimiter(head)
-        self.spacing = spacing_of(head) if self.delimiter == " " else None
-        records = split(pa.array(head, pa.string()), self.delimiter, spacing=self.spacing).each()
+        self.alignment = alignment_of(head) if self.delimiter == " " else None
+        records = split(pa.array(head, pa.string()), self.delimiter, alignment=self.alignment).each()
         self.layout = find_layout(records, reading.header, is_spaced=self.delimiter == " ")
         self.is_export = PARTITION_COLUMN in self.layout.header
         header = _rearmed(pa.array(self.layout.header)).to_pylist() if self.is_export else self.layout.header
@@ -86,7 +86,7 @@ class Delimited(Source):
         fields: Ints = np.full(n_lines, len(self.names))
         if (cells := self._regular(text, n_lines)) is None:
             each = pc.split_pattern(pa.array([text]), "\n").values[:n_lines]
-            records = split(each, self.delimiter, first_line, self.spacing)
+            records = split(each, self.delimiter, first_line, self.alignment)
             numbers, (cells, fields) = records.lines, fitted(records, self.names)
         rows = Rows(cells, numbers, lines.first_line <= self.layout.first_line, lines.is_last, Oddities())
         return sifted(rows, fields, self.layout, self.reading.keep_empty, is_unfinished)
@@ -95,7 +95,7 @@ class Delimited(Source):
         """The block as Arrow's CSV reader splits it, which is quickest, if each line is one plain row."""
         if not self.delimiter.isascii() or len(self.names) == 1:
             return None
-        if self.spacing and ("  " in text or "\t" in text or "\n " in text or " \n" in text):
+        if self.alignment and ("  " in text or "\t" in text or "\n " in text or " \n" in text):
             return None
         if '"' in text and (f'{self.delimiter} "' in text or '\\"' in text or text.count('"') % 2):
             return None

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from iec_tui.data.reading.header import Valued
-from iec_tui.data.reading.records import Record
 from iec_tui.data.reading.spellings import looks_like_gloss, looks_missing, value_kind
+from iec_tui.data.reading.splitting import Record
 
 _FEWEST_ROWS_FOR_LEVELS = 8
 _COLUMNS_JUDGED = 60

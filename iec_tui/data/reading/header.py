@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise, takewhile
 
-from iec_tui.data.reading.records import Record
 from iec_tui.data.reading.spellings import looks_like_gloss, looks_like_value, looks_missing, value_kind
+from iec_tui.data.reading.splitting import Record
 
 Valued = Mapping[int, str]  # The places of the columns that hold values, each with its `value_kind`.
 

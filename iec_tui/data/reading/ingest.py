@@ -14,15 +14,14 @@ from iec_tui.compute.threads import Inline
 from iec_tui.compute.watch import checkpoint
 from iec_tui.data.chunk import Column, Form, MemoryBlock, join_blocks
 from iec_tui.data.packs import Extent
-from iec_tui.data.reading.batch import Batch, Source, distinct_names
+from iec_tui.data.reading.batch import FILE_COLUMN, Batch, Source, distinct_names
 from iec_tui.data.reading.convert import Conversion, Findings
 from iec_tui.data.reading.inputs import Input, explained, open_source
 from iec_tui.data.reading.options import Reading
-from iec_tui.data.reading.plan import Plan, Tally, date_order_of, decimal_mark_of, plan_for
-from iec_tui.data.reading.report import Report, report_on
+from iec_tui.data.reading.plan import CellTally, Plan, date_order_of, decimal_mark_of, plan_for
+from iec_tui.data.reading.reporting import Report, report_on
 from iec_tui.errors import IecError, unknown
 
-FILE_COLUMN = "file"  # Added last, when there are several.
 MAX_PASSES = 4
 MATRIX_WIDTH = 1024  # Sparse columns that are stored, and so read, together.
 
@@ -76,8 +75,8 @@ def ingest(
 ) -> Ingested:
     """Read into memory or onto `disk`. The blocks are the same whoever does the work."""
     plans = list(threads.map(partial(_plan, reading), zip(inputs, sources)))
-    file_column = _file_column(plans) if len(inputs) > 1 else None
-    tallies: Sequence[Mapping[str, Tally]] = []
+    file_column = file_column_beside(name for plan in plans for name in plan.parsers) if len(inputs) > 1 else None
+    tallies: Sequence[Mapping[str, CellTally]] = []
     for remaining in reversed(range(MAX_PASSES)):
         plans = _agreed(plans, tallies)
         columns = _columns(plans, sources, file_column, reading)
@@ -161,7 +160,7 @@ def _read_file(reading: Reading, task: tuple[Input, _Part]) -> tuple[list[Kept],
     return _read_batches([source], [part], Inline(), Inline(), "")
 
 
-def _agreed(plans: Sequence[Plan], tallies: Sequence[Mapping[str, Tally]]) -> list[Plan]:
+def _agreed(plans: Sequence[Plan], tallies: Sequence[Mapping[str, CellTally]]) -> list[Plan]:
     """Plans under which a column has one form in every file. A file with no values in it has no say."""
     forms: defaultdict[str, set[Form]] = defaultdict(set)
     for place, plan in enumerate(plans):
@@ -203,8 +202,9 @@ def _columns(
     return columns
 
 
-def _file_column(plans: Sequence[Plan]) -> str:
-    return distinct_names([*{name: None for plan in plans for name in plan.parsers}, FILE_COLUMN])[0][-1]
+def file_column_beside(names: Iterable[str]) -> str:
+    """What to call the column that is added last when there are several inputs."""
+    return distinct_names([*set(names), FILE_COLUMN])[0][-1]
 
 
 def file_levels(inputs: Sequence[Input]) -> list[str]:

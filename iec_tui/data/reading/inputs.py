@@ -6,7 +6,7 @@ import stat
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -15,10 +15,11 @@ from typing import IO, Any
 
 import pyarrow as pa
 
+from iec_tui.compute.watch import checkpoint
 from iec_tui.data.reading import frames, stamps
 from iec_tui.data.reading.batch import Source
+from iec_tui.data.reading.formats.databases import WhichTable
 from iec_tui.data.reading.formats.known import open_path
-from iec_tui.data.reading.formats.tables import WhichTable
 from iec_tui.data.reading.nested import flattened
 from iec_tui.data.reading.options import Reading
 from iec_tui.data.reading.stamps import Stamp, sampled_digest, stamp_of, still_holds
@@ -110,6 +111,15 @@ def open_source(given: Input, reading: Reading, glance: bool = False) -> Source:
     if isinstance(given.data, Source):
         return flattened(given.data)
     return flattened(frames.frame(given.data) if given.path is None else open_path(given.path, reading, glance))
+
+
+def open_sources(inputs: Sequence[Input], reading: Reading, glance: bool = False) -> list[Source]:
+    sources = []
+    for given in inputs:
+        checkpoint()
+        with explained(given.name):
+            sources.append(open_source(given, reading, glance))
+    return sources
 
 
 @contextmanager

@@ -11,11 +11,11 @@ import pyarrow.compute as pc
 
 from iec_tui.arrays import Floats
 from iec_tui.data.chunk import Form
+from iec_tui.data.columns import PER_SECOND
 from iec_tui.data.reading.clocks import DAY, HOUR, MINUTE
 from iec_tui.data.reading.numbers import PLAIN
 from iec_tui.data.reading.spellings import words_of
 
-PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 _UNIT_NAMES = {"s": "seconds", "ms": "milliseconds", "us": "microseconds", "ns": "nanoseconds"}
 _YEARS = (1800, 2200)  # Of dates in digits, which may also be 9999 for "no end".
 _COUNTED_SECONDS = (3e8, 4.2e9)  # From 1979 to 2103. The span is under a thousandfold, so one unit fits at most.

@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 
 from iec_tui.arrays import Floats
 from iec_tui.data.chunk import Form
-from iec_tui.data.columns import numbers_of
+from iec_tui.data.columns import PER_SECOND, numbers_of
 from iec_tui.data.reading.clocks import ClockStyle, DurationStyle
 from iec_tui.data.reading.numbers import PLAIN, NumberStyle
-from iec_tui.data.reading.numeric_times import PER_SECOND, EpochStyle, NumericStyle
+from iec_tui.data.reading.numeric_times import EpochStyle, NumericStyle
 from iec_tui.data.reading.options import MAX_LEVELS
 from iec_tui.data.reading.spellings import MISSING_DATES, MISSING_VALUES
 from iec_tui.data.reading.times import TimeStyle

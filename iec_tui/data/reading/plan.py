@@ -12,7 +12,6 @@ import pyarrow.compute as pc
 from iec_tui.data.chunk import Form
 from iec_tui.data.decimals import is_rounded
 from iec_tui.data.reading.batch import Source, first_batch
-from iec_tui.data.reading.choosing import Habits, choose_parser, mostly_readable, string_parser, time_parser
 from iec_tui.data.reading.numbers import (
     PLAIN,
     Marks,
@@ -22,6 +21,7 @@ from iec_tui.data.reading.numbers import (
     suggests_thousands,
 )
 from iec_tui.data.reading.options import MAX_LEVELS, DateOrder, DecimalMark, Kind, Reading
+from iec_tui.data.reading.parser_choice import Habits, choose_parser, mostly_readable, string_parser, time_parser
 from iec_tui.data.reading.parsers import EXAMPLES, Parsed, Parser, Style, as_text, form_of
 from iec_tui.data.reading.spellings import looks_like_number, looks_missing, names_a_time
 from iec_tui.data.reading.times import TimeStyle
@@ -33,7 +33,7 @@ Item = TypeVar("Item")
 
 
 @dataclass
-class Tally:
+class CellTally:
     """What parsing one column has met so far."""
 
     readable: int = 0
@@ -45,7 +45,7 @@ class Tally:
     respelt: list[tuple[str, str]] = field(default_factory=list)
     padded_width: int = 0
 
-    def add(self, other: "Parsed | Tally", readable: int) -> None:
+    def add(self, other: "Parsed | CellTally", readable: int) -> None:
         self.readable += readable
         self.unreadable += other.unreadable
         self.padded_width = max(self.padded_width, other.padded_width)
@@ -53,7 +53,7 @@ class Tally:
         self.gap_cells = _merged(self.gap_cells, other.gap_cells, EXAMPLES)
         self.doubtful = _merged(self.doubtful, other.doubtful, EXAMPLES)
         self.respelt = _merged(self.respelt, other.respelt, MAX_LEVELS)
-        if isinstance(other, Tally) and self.levels is not None:
+        if isinstance(other, CellTally) and self.levels is not None:
             self.levels.update(other.levels or ())
             if other.levels is None or len(self.levels) > MAX_LEVELS:
                 self.levels = None
@@ -110,7 +110,7 @@ class Plan:
         strings = {name: self._string_parser(name, self.seen.get(name, ())) for name in names}
         return replace(self, parsers={**self.parsers, **strings})
 
-    def mended(self, tallies: Mapping[str, Tally]) -> "Plan":
+    def mended(self, tallies: Mapping[str, CellTally]) -> "Plan":
         """A plan that also fits the cells which this one could not read, and any columns that it did not know."""
         troubled = [name for name, tally in tallies.items() if tally.unreadable or tally.doubtful]
         more = {name: [*tallies[name].doubtful, *tallies[name].examples] for name in troubled}

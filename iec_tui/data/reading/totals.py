@@ -9,13 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from iec_tui.arrays import Ints
-from iec_tui.data.reading.fitting import Rows
-from iec_tui.data.reading.layout import Layout
 from iec_tui.data.reading.numbers import NumberStyle
 from iec_tui.data.reading.options import Reading
 from iec_tui.data.reading.plan import Plan
 from iec_tui.data.reading.ragged import mask_of
+from iec_tui.data.reading.sifting import Rows
 from iec_tui.data.reading.sums import Entries, Heading, may_reach_beyond, moments_of, summaries
+from iec_tui.data.reading.table_layout import Layout
 
 _TOTAL = (
     "(grand|sub)?[- ]?tota(ls?|le|al)|sum|(zwischen|gesamt)?summe|(ins)?gesamt|(gesamt)?ergebnis|somme|suma|sous-total"

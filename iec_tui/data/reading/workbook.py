@@ -11,10 +11,10 @@ import pyarrow as pa
 
 from iec_tui.data.reading.batch import Batch, Oddities, Source, distinct_names
 from iec_tui.data.reading.far_cells import without_far_cells
-from iec_tui.data.reading.fitting import Rows, fitted, sifted
-from iec_tui.data.reading.layout import find_layout
 from iec_tui.data.reading.options import Reading
-from iec_tui.data.reading.records import HEAD_LINES, Record, Records
+from iec_tui.data.reading.sifting import Rows, fitted, sifted
+from iec_tui.data.reading.splitting import HEAD_LINES, Record, Records
+from iec_tui.data.reading.table_layout import find_layout
 from iec_tui.data.reading.totals import Totals
 from iec_tui.display import exact, listed
 from iec_tui.errors import IecError, matching

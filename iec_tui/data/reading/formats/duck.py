@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from iec_tui.compute.threads import allowed_cores
-from iec_tui.data.reading.formats.tables import Asked, chosen_table, not_a_select, with_log
+from iec_tui.data.reading.formats.databases import Asked, chosen_table, not_a_select, with_log
 from iec_tui.data.reading.options import Reading
 from iec_tui.data.reading.typed_sources import Typed, of_batches
 from iec_tui.data.sql import identifier, literal

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from iec_tui.data.reading.arrow_types import as_arrow
-from iec_tui.data.reading.formats.tables import chosen_table
+from iec_tui.data.reading.formats.databases import chosen_table
 from iec_tui.data.reading.options import Reading
 from iec_tui.data.reading.typed_sources import Slice, Typed, spans
 from iec_tui.errors import IecError, missing_extra

@@ -11,12 +11,11 @@ from urllib.parse import unquote
 
 import pyarrow as pa
 
+from iec_tui.data.reading.batch import FILE_COLUMN
 from iec_tui.data.reading.compression import blocks, is_document, is_marker
 from iec_tui.data.reading.formats.refused import check_entry
 from iec_tui.display import listed
 from iec_tui.errors import IecError
-
-FILE_COLUMN = "file"
 
 _EMPTY_BYTES = 64  # At most, in a compressed file of nothing.
 _KEY = re.compile(r"([^=]+)=(.*)", re.DOTALL)
@@ -32,7 +31,7 @@ _MADE_UP = re.compile(
 
 
 @dataclass(frozen=True)
-class Listing:
+class Contents:
     parts: Mapping[str, str]  # From each one's path inside the folder to its whole path, in natural order.
     passed_over: Sequence[str]  # Other files, less markers and checksums.
 
@@ -41,7 +40,7 @@ class Listing:
         return (f"passed over {listed(self.passed_over)}",) if self.passed_over else ()
 
 
-def listing_of(folder: Path) -> Listing:
+def listing_of(folder: Path) -> Contents:
     by_kind: dict[str, dict[str, str]] = {}
     documents = []
     for inside, entry in _files(os.fspath(folder), "", set()):
@@ -60,7 +59,7 @@ def listing_of(folder: Path) -> Listing:
     others = [inside for some in by_kind.values() for inside in some]
     parts |= {inside: by_kind[""][inside] for inside in by_kind.get("", ()) if _MADE_UP.fullmatch(Path(inside).name)}
     ordered = {inside: parts[inside] for inside in sorted(parts, key=_natural)}
-    return Listing(ordered, sorted(inside for inside in documents + others if inside not in parts))
+    return Contents(ordered, sorted(inside for inside in documents + others if inside not in parts))
 
 
 def _files(folder: str, inside: str, linked: set[Path]) -> Iterator[tuple[str, os.DirEntry[str]]]:

@@ -14,7 +14,7 @@ import pyarrow as pa
 from iec_tui.arrays import Floats
 from iec_tui.data.reading.arrow_types import as_arrow
 from iec_tui.data.reading.batch import Batch, Role, Source, distinct_names
-from iec_tui.data.reading.formats.tables import chosen_table
+from iec_tui.data.reading.formats.databases import chosen_table
 from iec_tui.data.reading.nested import by_column
 from iec_tui.data.reading.options import MAX_COLUMNS, Reading
 from iec_tui.data.reading.typed_sources import SMALL_CELLS, of_columns, spans

@@ -15,9 +15,9 @@ import pyarrow as pa
 
 from iec_tui.data.reading.batch import Batch, Oddities, Source, first_batch
 from iec_tui.data.reading.compression import blocks
+from iec_tui.data.reading.formats.databases import chosen_table
 from iec_tui.data.reading.formats.parts import unified
 from iec_tui.data.reading.formats.python_values import cells_of, keys_of, texts_of
-from iec_tui.data.reading.formats.tables import chosen_table
 from iec_tui.data.reading.options import MAX_COLUMNS, MAX_LINE_BYTES, Reading
 from iec_tui.data.reading.stream import Lines, blocks_of_lines, is_large
 from iec_tui.errors import IecError

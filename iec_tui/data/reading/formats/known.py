@@ -13,11 +13,11 @@ import pyarrow as pa
 
 from iec_tui.compute.watch import checkpoint
 from iec_tui.data.reading import compression
-from iec_tui.data.reading.batch import Source
+from iec_tui.data.reading.batch import FILE_COLUMN, Source
 from iec_tui.data.reading.delimited import Delimited
 from iec_tui.data.reading.formats import (
     arff,
-    arrays,
+    array_files,
     duck,
     fcs,
     fits,
@@ -28,9 +28,9 @@ from iec_tui.data.reading.formats import (
     refused,
     sqlite,
 )
+from iec_tui.data.reading.formats.databases import Asked, chosen_table
 from iec_tui.data.reading.formats.parquet_parts import open_parquet_parts
 from iec_tui.data.reading.formats.parts import Joined, Keyed, naming
-from iec_tui.data.reading.formats.tables import Asked, chosen_table
 from iec_tui.data.reading.nested import flattened
 from iec_tui.data.reading.options import Reading
 from iec_tui.data.reading.typed_sources import spread
@@ -64,9 +64,9 @@ def _begins(pattern: bytes) -> Callable[[bytes], object]:
 _JSON = rb"""(((#|//|```)[^\n]*\n)*\s*\{\s*"|\s*\[\s*(\{\s*["}]|\[|\]\s*$))"""
 FORMATS = (
     PARQUET := Format("Parquet", _begins(rb"PAR1(?![ -~]*\r?\n|\t)"), parquet.open_parquet),
-    Format("Arrow", _begins(rb"ARROW1\x00|\xff\xff\xff\xff"), arrays.open_arrow),
-    Format("ORC", _begins(rb"ORC[^ -~]|ORC.{0,40}\x00"), arrays.open_orc),
-    Format("NumPy", _begins(rb"\x93NUMPY"), arrays.open_npy),
+    Format("Arrow", _begins(rb"ARROW1\x00|\xff\xff\xff\xff"), array_files.open_arrow),
+    Format("ORC", _begins(rb"ORC[^ -~]|ORC.{0,40}\x00"), array_files.open_orc),
+    Format("NumPy", _begins(rb"\x93NUMPY"), array_files.open_npy),
     Format("workbook", _begins(rb"\xd0\xcf\x11\xe0"), Workbook),
     Format("SQLite", _begins(rb"SQLite format 3\x00"), sqlite.SqliteTable, sqlite.stamped, ask=sqlite.asked),
     Format("DuckDB", _begins(rb".{8}DUCK..\x00"), duck.open_duckdb, duck.stamped, ask=duck.asked),
@@ -106,8 +106,8 @@ def _open_folder(folder: Path, reading: Reading, glance: bool) -> Source:
         source = open_parquet_parts(paths, keys)
     if source is None:
         source = _joined({name: Path(path) for name, path in paths.items()}, keys, reading)
-    if folders.FILE_COLUMN in keys and folders.FILE_COLUMN in source.names[-1:]:
-        source.roles = {folders.FILE_COLUMN: "annotation", **source.roles}
+    if FILE_COLUMN in keys and FILE_COLUMN in source.names[-1:]:
+        source.roles = {FILE_COLUMN: "annotation", **source.roles}
     source.notes += listing.notes
     source.is_glance, source.is_large = len(paths) < len(names), source.is_large or len(names) > MANY_PARTS
     return source
@@ -116,7 +116,7 @@ def _open_folder(folder: Path, reading: Reading, glance: bool) -> Source:
 def _joined(paths: Mapping[str, Path], keys: Mapping[str, pa.Array], reading: Reading) -> Source:
     """Parts that one program wrote are laid out alike, and the largest shows best how. A small one could mislead."""
     sizes, parts = {name: path.stat().st_size for name, path in paths.items()}, {}
-    if folders.FILE_COLUMN not in keys:
+    if FILE_COLUMN not in keys:
         with naming(largest := max(sizes, key=sizes.__getitem__)):
             if isinstance(model := _open_file(paths[largest], reading), Delimited):
                 reading = replace(reading, delimiter=model.delimiter, header=model.layout.header_line)

@@ -18,7 +18,7 @@ _PARTS_IN_A_BATCH = 250  # At most, so that threads share tiny parts too.
 
 
 @dataclass(frozen=True)
-class _Part:
+class _File:
     number: int
     name: str
     path: str
@@ -42,7 +42,7 @@ def open_parquet_parts(paths: Mapping[str, str], keys: Mapping[str, pa.Array]) -
             layouts += [] if schema in layouts else [schema]
             layout = layouts.index(schema)
         sizes = (metadata.row_group(group).num_rows for group in range(metadata.num_row_groups))
-        parts.append(_Part(number, name, path, layout, [0, *accumulate(sizes)]))
+        parts.append(_File(number, name, path, layout, [0, *accumulate(sizes)]))
     parts = [part for part in parts if part.starts[-1]] or parts[:1]
     used = [layouts[layout] for layout in dict.fromkeys(part.layout for part in parts)]
     kinds = unified(used)
@@ -78,8 +78,8 @@ class _Reader:
     leaves: Sequence[list[int]]  # For each layout.
     count: int  # Of the columns asked for.
 
-    def slices(self, parts: Sequence[_Part], rows: int) -> Iterator[Slice]:
-        run: list[_Part] = []
+    def slices(self, parts: Sequence[_File], rows: int) -> Iterator[Slice]:
+        run: list[_File] = []
         count = 0
         for part in parts:
             if run and (count + part.starts[-1] > rows or len(run) == _PARTS_IN_A_BATCH):
@@ -93,26 +93,26 @@ class _Reader:
         if count:
             yield count, partial(self._whole, run)
 
-    def scattered(self, parts: Sequence[_Part], rows: int, places: int) -> Iterator[Slice]:
+    def scattered(self, parts: Sequence[_File], rows: int, places: int) -> Iterator[Slice]:
         for number in (numbers := spread(len(parts), places)):
             yield from self._pieces(parts[number], rows, places // len(numbers))
 
-    def _pieces(self, part: _Part, rows: int, places: int | None) -> Iterator[Slice]:
+    def _pieces(self, part: _File, rows: int, places: int | None) -> Iterator[Slice]:
         with naming(part.name):
             for _, count, table in Groups(part.path, self.leaves[part.layout]).slices(part.starts, rows, places):
                 yield count, partial(self._piece, part, table)
 
-    def _whole(self, run: Sequence[_Part]) -> Sequence[Any]:
+    def _whole(self, run: Sequence[_File]) -> Sequence[Any]:
         tables = []
         for part in run:
             with naming(part.name):
                 tables.append(opened(part.path).read_all(self.leaves[part.layout], use_threads=False))
         return self._with_keys(run, tables)
 
-    def _piece(self, part: _Part, table: Callable[[], pa.Table]) -> Sequence[Any]:
+    def _piece(self, part: _File, table: Callable[[], pa.Table]) -> Sequence[Any]:
         with naming(part.name):
             return self._with_keys([part], [table()])
 
-    def _with_keys(self, run: Sequence[_Part], tables: Sequence[pa.Table]) -> Sequence[Any]:
+    def _with_keys(self, run: Sequence[_File], tables: Sequence[pa.Table]) -> Sequence[Any]:
         keys = {name: values.take([part.number for part in run]) for name, values in self.keys.items()}
         return columns_of(with_keys(tables, self.schema, keys))[-self.count :]

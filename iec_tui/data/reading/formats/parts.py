@@ -155,15 +155,16 @@ def lacking(names: Mapping[str, Collection[str]]) -> list[str]:
 
 
 def unified(schemas: Iterable[pa.Schema]) -> dict[str, pa.DataType]:
-    """For each column, a type that holds those of every part. Failing any other, that is text."""
+    """For each column, a type that holds those of every part."""
     found: defaultdict[str, dict[pa.DataType, None]] = defaultdict(dict)
     for schema in schemas:
         for name, kind in zip(schema.names, schema.types):
             found[name][kind] = None
-    return {name: _widest(list(kinds)) for name, kinds in found.items()}
+    return {name: widest(list(kinds)) for name, kinds in found.items()}
 
 
-def _widest(kinds: Sequence[pa.DataType]) -> pa.DataType:
+def widest(kinds: Sequence[pa.DataType]) -> pa.DataType:
+    """A type that holds all of these different ones. Failing any other, that is text."""
     if len(kinds) == 1:
         return kinds[0]
     plain = [kind.value_type if pa.types.is_dictionary(kind) else kind for kind in kinds]

@@ -12,8 +12,8 @@ from typing import Any
 import pyarrow as pa
 
 from iec_tui.data.reading.batch import Batch, Source, distinct_names
+from iec_tui.data.reading.formats.databases import Asked, chosen_table, not_a_select, with_log
 from iec_tui.data.reading.formats.python_values import cells_of
-from iec_tui.data.reading.formats.tables import Asked, chosen_table, not_a_select, with_log
 from iec_tui.data.reading.options import Reading
 from iec_tui.data.reading.typed_sources import SMALL_CELLS
 from iec_tui.data.sql import identifier

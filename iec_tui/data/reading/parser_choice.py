@@ -47,7 +47,7 @@ class Habits:
 
 
 @dataclass(frozen=True, eq=False)
-class _Fit:
+class _Trial:
     style: Style
     values: Floats  # Of the good cells.
     good: list[str]
@@ -126,7 +126,7 @@ def _number_parser(name: str, cells: Sequence[str], wanted: Kind | None, marks: 
     return Parser("number", style, doubt=doubt, whole=all(cell.lstrip("+-").isdigit() for cell in good))
 
 
-def _best_fit(styles: Iterable[Style], cells: Sequence[str], best: Style) -> _Fit:
+def _best_fit(styles: Iterable[Style], cells: Sequence[str], best: Style) -> _Trial:
     """The first of the styles that read the most cells, or `best` if none reads any."""
     array, values = pa.array(cells, pa.string()), np.full(len(cells), np.nan)
     for style in styles if cells else ():
@@ -137,7 +137,7 @@ def _best_fit(styles: Iterable[Style], cells: Sequence[str], best: Style) -> _Fi
         if not np.isnan(values).any():
             break
     is_bad = np.isnan(values)
-    return _Fit(best, values[~is_bad], [*compress(cells, ~is_bad)], [*compress(cells, is_bad)])
+    return _Trial(best, values[~is_bad], [*compress(cells, ~is_bad)], [*compress(cells, is_bad)])
 
 
 def mostly_readable(n_good: int, n_bad: int, good: Sequence[str], bad: Sequence[str]) -> bool:

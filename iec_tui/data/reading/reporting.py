@@ -12,7 +12,7 @@ from iec_tui.data.reading.inputs import Input
 from iec_tui.data.reading.numbers import PLAIN, NumberStyle
 from iec_tui.data.reading.options import DateOrder, DecimalMark
 from iec_tui.data.reading.parsers import Parser
-from iec_tui.data.reading.plan import Plan, Tally, date_order_of, decimal_mark_of
+from iec_tui.data.reading.plan import CellTally, Plan, date_order_of, decimal_mark_of
 from iec_tui.data.reading.spellings import MISSING_DATES, looks_like_number
 from iec_tui.data.reading.times import TimeStyle
 from iec_tui.data.reading.zones import is_abbreviation, zone_notes
@@ -48,7 +48,7 @@ class Report:
 def report_on(
     inputs: Sequence[Input], sources: Sequence[Source], plans: Sequence[Plan], findings: Sequence[Findings]
 ) -> Report:
-    totals: defaultdict[str, Tally] = defaultdict(Tally)
+    totals: defaultdict[str, CellTally] = defaultdict(CellTally)
     noted: defaultdict[str, list[str]] = defaultdict(list)
     everywhere = {name: None for plan in plans for name in plan.parsers}
     for given, source, plan, found in zip(inputs, sources, plans, findings):

@@ -18,7 +18,7 @@ _TIE = "\x1f"  # Stands for a space that parts no cells.
 
 
 @dataclass(frozen=True)
-class Spacing:
+class Alignment:
     width: int
     starts: tuple[int, ...]  # Where each column after the first can start, if the rows line up.
     joins: bool = True  # Extra words belong to cells with spaces in them, and not to a column that is seldom filled.
@@ -71,7 +71,7 @@ def _apart_from_units(lines: pa.Array) -> pa.ListArray:
     return relisted(cells, pc.replace_substring(cells.values, _TIE, " "))
 
 
-def spacing_of(lines: Sequence[str]) -> Spacing:
+def alignment_of(lines: Sequence[str]) -> Alignment:
     """Judged by the lines of the usual width, away from any titles."""
     body = [line for line in lines[len(lines) // 3 :] if line.strip() and not line.startswith("#")]
     rows = [[word.span() for word in re.finditer(r"\S+", line)] for line in body]
@@ -80,8 +80,10 @@ def spacing_of(lines: Sequence[str]) -> Spacing:
     extents = [(min(start for start, _ in spans), max(end for _, end in spans)) for spans in columns]
     gutters = [(end, start) for (_, end), (start, _) in pairwise(extents)]
     lines_up = all(end < start for end, start in gutters)
-    spacing = Spacing(width, tuple((end + start + 1) // 2 for end, start in gutters) if lines_up else ())
-    return replace(spacing, joins=bool((lengths_of(spacing.cells(pa.array(body[:-1], pa.string()))) <= width).all()))
+    alignment = Alignment(width, tuple((end + start + 1) // 2 for end, start in gutters) if lines_up else ())
+    return replace(
+        alignment, joins=bool((lengths_of(alignment.cells(pa.array(body[:-1], pa.string()))) <= width).all())
+    )
 
 
 def commonest(widths: Sequence[int]) -> int:

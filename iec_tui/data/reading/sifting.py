@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 
 from iec_tui.arrays import Ints, Mask
 from iec_tui.data.reading.batch import Oddities
-from iec_tui.data.reading.layout import Layout
 from iec_tui.data.reading.ragged import column_at, holds, lengths_of, mask_of
-from iec_tui.data.reading.records import COMMENT, NO_COMMENT, Records
 from iec_tui.data.reading.spellings import looks_like_value, looks_missing
+from iec_tui.data.reading.splitting import COMMENT, NO_COMMENT, Records
+from iec_tui.data.reading.table_layout import Layout
 
 _LINES_NAMED = 5
 _LONGEST_FOOTER = 50

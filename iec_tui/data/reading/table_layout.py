@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from iec_tui.data.reading.glosses import glosses_below
 from iec_tui.data.reading.header import Valued, find_header, joined_names, two_tiers, uncommented, valued_columns
 from iec_tui.data.reading.options import MAX_COLUMNS
-from iec_tui.data.reading.records import HEAD_LINES, Record, usual_width
 from iec_tui.data.reading.spellings import looks_like_number
+from iec_tui.data.reading.splitting import HEAD_LINES, Record, usual_width
 from iec_tui.display import counted
 from iec_tui.errors import IecError
 

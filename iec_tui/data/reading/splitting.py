@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from iec_tui.arrays import Ints
+from iec_tui.data.reading.alignment import Alignment, commonest
 from iec_tui.data.reading.quoting import Quoting
 from iec_tui.data.reading.ragged import mask_of, patched, relisted
-from iec_tui.data.reading.spacing import Spacing, commonest
 from iec_tui.data.reading.spellings import looks_like_time, looks_like_value
 
 # Ties go to the first.
@@ -52,10 +52,10 @@ class Records:
         return [*map(Record, self.lines.tolist(), self.cells.to_pylist())]
 
 
-def split(lines: pa.Array, delimiter: str, first_line: int = 1, spacing: Spacing | None = None) -> Records:
+def split(lines: pa.Array, delimiter: str, first_line: int = 1, alignment: Alignment | None = None) -> Records:
     """Only the lines with quotes in them are read one by one."""
     if delimiter == " ":
-        cells = (spacing or Spacing(0, (), joins=False)).cells(lines)
+        cells = (alignment or Alignment(0, (), joins=False)).cells(lines)
     else:
         cells = pc.split_pattern(lines, delimiter)
     blank = np.flatnonzero(mask_of(pc.equal(pc.ascii_trim(lines, " \t" if delimiter == " " else " "), "")))
