@@ -17,7 +17,7 @@ from iec_tui.compare.ranking import LACK
 from iec_tui.compare.texts import texts_of
 from iec_tui.data.chunk import Chunk
 from iec_tui.data.table import Table
-from iec_tui.data.variables import ANSWER, Variable
+from iec_tui.data.variables import ANNOTATION, ANSWER, Variable
 from iec_tui.display import shorten
 from iec_tui.partitions.partitioning import Partitioning
 
@@ -177,7 +177,9 @@ def _traits_of(table: Table) -> _Traits:
 
 
 def _can_name(variable: Variable) -> bool:
-    return not (variable.unranked or variable.embedding or variable.undrawn == ANSWER)
+    """A measurement beside the markers or genes, such as a cell's scatter, is not what its kind is known by."""
+    is_aside = variable.undrawn == ANNOTATION and variable.kind == "number"
+    return not (variable.unranked or variable.embedding or variable.undrawn == ANSWER or is_aside)
 
 
 def _short(names: Sequence[str]) -> dict[str, str]:

@@ -13,7 +13,7 @@ from iec_tui.compare.ranking import Comparison, CrossCounts, Rankings
 from iec_tui.data.chunk import Chunk
 from iec_tui.data.variables import Variable
 from iec_tui.display import percent
-from iec_tui.errors import IecError, unknown
+from iec_tui.errors import IecError, matching
 from iec_tui.partitions.rules import Levels
 
 
@@ -79,8 +79,7 @@ def _rates(variable: Variable, level: str, crossed: Ints, groups: tuple[str, ...
     if not by_level.any():
         raise IecError(f"'{variable.name}' has no values in these groups", "Choose another outcome")
     level = level or yes_level(names) or names[by_level.argmin() if len(names) == 2 else by_level.argmax()]
-    if level not in names:
-        raise unknown(f"level of {variable.name}", level, names)
+    level = matching(f"level of {variable.name}", level, names)
     hits = crossed[:, names.index(level)]
     with np.errstate(invalid="ignore"):
         rates = zip((hits / sizes).tolist(), ((hits.sum() - hits) / (sizes.sum() - sizes)).tolist())

@@ -9,8 +9,8 @@ from iec_tui.data.features import Feature
 from iec_tui.data.transforms import Transform, transformed
 from iec_tui.data.variables import Variable
 
-_BULK = (0.05, 0.95)
-_CROWDED = 0.25  # Of the bins. If the bulk of the rows lies in fewer, even bins show little of it.
+_QUARTILES = (0.25, 0.75)
+_CROWDED = 0.1  # Of the bins. If the middle half of the rows lies in fewer, even bins show little of it.
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ EVEN = Spacing()
 def spacing_for(variable: Variable, histogram: Ints) -> Spacing:
     """That of the variable's transform, if its `histogram` in even bins is crowded."""
     below = np.cumsum(histogram)
-    first, last = np.searchsorted(below, np.multiply(_BULK, below[-1]))
+    first, last = np.searchsorted(below, np.multiply(_QUARTILES, below[-1]))
     if last - first >= _CROWDED * len(histogram) or variable.is_one_of_many or variable.transform == "none":
         return EVEN
     return Spacing(variable.transform, variable.asinh_scale)

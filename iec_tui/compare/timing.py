@@ -1,4 +1,4 @@
-"""When a group occurs, in a table that has a time."""
+"""When a group occurs: in the table's time, or else in the order of its rows."""
 
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
@@ -10,6 +10,7 @@ from iec_tui.compare.differences import NumberDifference
 from iec_tui.compare.ranking import Ranking, Rankings
 from iec_tui.compare.stretches import Stretch, stretches_of
 from iec_tui.display import joined, percent
+from iec_tui.partitions.periods import Periods
 
 _DAY = 86_400
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -17,6 +18,10 @@ _THURSDAY = 3  # The first day of 1970.
 _FEWEST_CYCLES = 3  # Days or weeks that a group must span for its hours or weekdays to mean anything.
 _DATES_WEIGHT = 0.8  # Hours or weekdays that tell nearly as much as dates do are the simpler account.
 _LEAST_EXCESS = 0.1  # Of its share of some stretches over the other rows' share.
+
+_STRAYS = 0.02  # The share of a group that may lie beyond each end of its run of rows.
+_A_RUN = 0.9  # The least excess of such a run.
+THROUGHOUT = "throughout"
 
 _counted: WeakKeyDictionary[Rankings, dict[str, tuple[Ints, Floats]]] = WeakKeyDictionary()
 
@@ -32,9 +37,9 @@ def time_of(ranking: Ranking) -> NumberDifference | None:
 
 
 def when(rankings: Rankings, name: str) -> str:
-    """As in "92% in 08:00 to 18:00, against 25%": by date, time of day and weekday. Empty with no time."""
+    """As in "92% in 08:00 to 18:00, against 25%": by date, time of day and weekday, or else by row."""
     if (difference := time_of(rankings[name])) is None:
-        return ""
+        return _run_of_rows(rankings, name)
     found, dates = list(_cycles(rankings, name, difference)), difference.stretches
     if _excess(dates) * _DATES_WEIGHT > max((_excess(stretches) for stretches, _ in found), default=0):
         found.append((dates, [*map(difference.span, dates)]))
@@ -44,7 +49,22 @@ def when(rankings: Rankings, name: str) -> str:
         if _excess(stretches) >= max(_LEAST_EXCESS, _excess(found[0][0]) / 2):
             own, others = sum(part.share for part in stretches), sum(part.share_other for part in stretches)
             said.append(f"{percent(round(own, 9))} in {joined(spans)}, against {percent(round(others, 9))}")
-    return "; ".join(said) or "throughout"
+    return "; ".join(said) or THROUGHOUT
+
+
+def _run_of_rows(rankings: Rankings, name: str) -> str:
+    """Empty unless a group that was found in the values turns out to be one stretch of the file, in the sample."""
+    partitioning, codes = rankings.comparison.partitioning, rankings.sample_codes
+    rows, is_own = rankings.table.sample.row_numbers() + 1, codes == rankings.side(name)
+    own, others = rows[is_own], rows[~is_own & (codes >= 0)]
+    if not partitioning.is_fitted or isinstance(partitioning.rule, Periods) or min(len(own), len(others)) < 1 / _STRAYS:
+        return ""
+    for strays in (0, _STRAYS):
+        first, last = np.quantile(own, [strays, 1 - strays], method="nearest").tolist()
+        share, share_other = (float(np.mean((first <= side) & (side <= last))) for side in (own, others))
+        if share - share_other >= _A_RUN:
+            return f"{percent(share)} in rows {first:,} to {last:,}, against {percent(share_other)}"
+    return ""
 
 
 def _excess(stretches: list[Stretch]) -> float:

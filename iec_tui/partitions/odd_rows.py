@@ -17,6 +17,7 @@ from iec_tui.partitions.partitioning import Partitioning
 ROWS_FOR_AN_ODD_ONE = 250  # The list is for reading.
 _SHORT_LIST, _ROWS_FOR_A_SHORT_LIST = 10, 20  # What a small table may have all the same, up to one row in so many.
 _FALSE_SHARE = 0.005  # Of the odd rows, those that may be there by chance.
+_CROWD, _FALSE_SHARE_OF_A_CROWD = 50, 0.1  # Chance may give one odd row in place of none, but never 50 in place of 5.
 _EDGES = np.geomspace(4, 1e9, 2**14)  # Of the bins that scores are counted in.
 _FAR_RANKS = (2000, 20_000)  # In a table so large that these rows are in the tail, they show how it really falls.
 _FAR_SHARE = 0.01
@@ -51,7 +52,8 @@ def _end_of_chance(beyond: Ints, n_rows: int, n_tests: int) -> int:
             normal = np.sqrt(2 * _EDGES)  # About the deviation that is as surprising.
             far = log_expected(normal[first:last][::-1], beyond[first:last][::-1], normal)
             expected[last:] = np.minimum(expected, far)[last:]
-    is_beyond_chance = expected <= np.log(_FALSE_SHARE * np.maximum(beyond, 1))
+    shares = np.where(beyond >= _CROWD, _FALSE_SHARE_OF_A_CROWD, _FALSE_SHARE)
+    is_beyond_chance = expected <= np.log(shares * np.maximum(beyond, 1))
     return int(is_beyond_chance.argmax()) if is_beyond_chance.any() else len(beyond) - 1
 
 

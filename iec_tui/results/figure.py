@@ -12,6 +12,8 @@ from iec_tui.compute.watch import current_watch
 from iec_tui.data.table import Table
 from iec_tui.display import counted, printable, shorten
 from iec_tui.errors import missing_extra
+from iec_tui.partitions.oddness import Oddness
+from iec_tui.partitions.periods import Periods
 from iec_tui.plot.scatter import Scatter
 from iec_tui.results.findings import is_slice
 from iec_tui.results.raster import Raster, labels_for, raster_of
@@ -69,11 +71,14 @@ def _title(table: Table, scatter: Scatter) -> str:
         return table.origin.title
     if not partitioning.is_fitted:
         return f"{table.origin.title}, by {partitioning.title}"
+    if isinstance(partitioning.rule, Oddness):
+        return f"{table.origin.title}: {counted(partitioning.rule.found, 'odd row')}"
     slices = sum(is_slice(partitioning, name) for name in partitioning.names)
     if slices == len(partitioning.names):
         return f"{table.origin.title}: {counted(slices, 'slice')}"
     some = f", of which {slices} are slices" if slices else ""
-    return f"{table.origin.title}: {counted(len(partitioning.names), 'group')}{some}"
+    noun = "period" if isinstance(partitioning.rule, Periods) else "group"
+    return f"{table.origin.title}: {counted(len(partitioning.names), noun)}{some}"
 
 
 def _draw_rows(plot: "Axes", raster: Raster, n_rows: int, is_grouped: bool) -> None:

@@ -1,6 +1,7 @@
 """What was found, in sentences."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -11,6 +12,7 @@ from iec_tui.compare.paging import first_rows
 from iec_tui.compare.ranking import Ranking, Rankings, rank
 from iec_tui.compare.summaries import defining_columns
 from iec_tui.compare.texts import Texts
+from iec_tui.compare.timing import THROUGHOUT, when
 from iec_tui.data.table import Table
 from iec_tui.display import counted, joined, percent
 from iec_tui.partitions.centres import Centres
@@ -24,6 +26,7 @@ from iec_tui.partitions.rules import Levels, Ranges
 
 _CLEAR, _FAIR = 0.8, 0.5  # Clarities from which a group is said to stand apart clearly, and fairly clearly.
 _MOST_SAID = 3  # Variables or changes in one sentence.
+_BARE_LEVEL = re.compile(r"[-\d.]+|yes|no|true|false|.", re.IGNORECASE)
 _WORTH_SAYING = 0.5  # Of the best variable's distance.
 
 
@@ -54,6 +57,12 @@ def odd_rows(rankings: Rankings, count: int) -> list[tuple[int, str]]:
         return []
     worst = first_rows(rankings.table, rule.worst_first, count)
     return list(zip((worst.row_numbers() + 1).tolist(), rule.reasons(worst)))
+
+
+def title_of(partitioning: Partitioning, name: str) -> str:
+    """A level such as 1 or Yes says nothing without its column, least of all beside the group's number."""
+    rule = partitioning.rule
+    return f"{rule.column} = {name}" if isinstance(rule, Levels) and _BARE_LEVEL.fullmatch(name) else name
 
 
 def is_slice(partitioning: Partitioning, name: str) -> bool:
@@ -127,26 +136,38 @@ def _clarity(rankings: Rankings) -> str:
 
 
 def _contrasts(rankings: Rankings, texts: Mapping[str, Texts], high: bool, without: Sequence[str]) -> list[str]:
-    """The variables that matter most, and one group as an example: the largest of many, or the smaller of two."""
+    """The variables that matter most, and one group as an example."""
     groups = [rankings[name].only_high() if high else rankings[name] for name in rankings.names]
     totals: dict[str, float] = {}
     for difference in (d for ranking in groups for d in _telling(ranking, without, 10)):
         totals[difference.name] = totals.get(difference.name, 0) + difference.distance**2
     best = sorted(totals, key=lambda name: -totals[name])[: _MOST_SAID + 1]
-    is_pair = len(groups) == 2
-    example = (min if is_pair else max)(groups, key=lambda ranking: ranking.sizes[0])
-    share = percent(example.sizes[0] / sum(example.sizes))
-    said = [f"They differ most in {joined(best)}."] if best and not is_pair else []
-    subject = f"“{example.partition}”, with {share} of the rows,"
-    subject = subject if is_pair else f"The largest, {subject}"
+    said = [f"They differ most in {joined(best)}."] if best and len(groups) > 2 else []
+    example, subject = _example(rankings.comparison.partitioning, groups)
     if (told := texts.get(example.partition)) and told.words and told.typical:
         words = joined([f"“{word}”" for word in told.words[:_MOST_SAID]])
-        return [*said, f"{subject} is marked by {words}. A typical row reads “{told.typical[0]}”"]
-    if traits := _telling(example, without, _MOST_SAID):
-        return [*said, f"{subject} has {joined([*map(_trait, traits)])}."]
-    if any(ranking.real for ranking in groups):
+        said.append(f"{subject} is marked by {words}. A typical row reads “{told.typical[0]}”")
+    elif traits := _telling(example, without, _MOST_SAID):
+        said.append(f"{subject} has {joined([*map(_trait, traits)])}.")
+    elif any(ranking.real for ranking in groups):
         return said
-    return ["No variable differs between them by more than chance would make it."]
+    else:
+        return ["No variable differs between them by more than chance would make it."]
+    time = when(rankings, example.partition).partition(";")[0]
+    return said if time in ("", THROUGHOUT) else [*said, f"It is concentrated: {time} of the other rows."]
+
+
+def _example(partitioning: Partitioning, groups: Sequence[Ranking]) -> tuple[Ranking, str]:
+    """The smaller of two groups, or the largest of those that stand clearly apart, and how to introduce it."""
+    clear = [ranking for ranking in groups if clarity_word(partitioning, ranking.partition) == "clearly"]
+    if len(groups) == 2:
+        example, which = min(groups, key=lambda ranking: ranking.sizes[0]), ""
+    else:
+        example = max(clear or groups, key=lambda ranking: ranking.sizes[0])
+        is_largest = example.sizes[0] == max(ranking.sizes[0] for ranking in groups)
+        which = "The largest, " if is_largest else "The clearest, " if len(clear) == 1 else "One of the clearest, "
+    share = percent(example.sizes[0] / sum(example.sizes))
+    return example, f"{which}“{title_of(partitioning, example.partition)}”, with {share} of the rows,"
 
 
 def _telling(ranking: Ranking, without: Sequence[str], most: int) -> list[Difference]:
@@ -187,8 +208,9 @@ def _of_outcome(rankings: Rankings, outcome: Outcome) -> str:
         return f"{what} is {outcome.overall} in every group."
     differences = [rankings[name].by_name.get(outcome.column) for name in known]
     doubt = ", a spread that chance could give" if all(d and d.is_chance for d in differences) else ""
-    extremes = f"from {outcome.words(high)} in “{high}” down to {outcome.words(low)} in “{low}”"
-    return f"{what} is {outcome.overall} overall, and runs {extremes}{doubt}."
+    partitioning = rankings.comparison.partitioning
+    most, least = (f"{outcome.words(name)} in “{title_of(partitioning, name)}”" for name in (high, low))
+    return f"{what} is {outcome.overall} overall, and runs from {most} down to {least}{doubt}."
 
 
 def what_moved(rankings: Rankings) -> list[str]:

@@ -19,6 +19,7 @@ from iec_tui.plot.inks import N_SHADES, Inks, hex_of
 from iec_tui.plot.picture import dominant, intensity
 from iec_tui.plot.scatter import Scatter, middles
 from iec_tui.projection import Projection, Window
+from iec_tui.results.findings import title_of
 from iec_tui.view import View
 
 _MOST_NAMED = 24  # Groups whose names are written on a picture. Beyond that, only their numbers are.
@@ -121,12 +122,13 @@ def _marks(table: Table, scatter: Scatter, window: Window) -> list[Mark]:
     shares = {place: window.shares(middle).tolist() for place, middle in middles(table, scatter).items()}
     seen = {place: (x, 1 - y) for place, (x, y) in shares.items() if 0 <= x <= 1 and 0 <= y <= 1}
     partitioning, marks = colouring.partitioning, []
-    short = shorten(partitioning.names, _LABEL_WIDTH)
+    titles = [title_of(partitioning, name) for name in partitioning.names]
+    short = shorten(titles, _LABEL_WIDTH)
     is_crowded = len(seen) > (_MOST_PERIODS_NAMED if isinstance(partitioning.rule, Periods) else _MOST_NAMED)
-    for place, name in enumerate(partitioning.names):
+    for place, (name, title) in enumerate(zip(partitioning.names, titles)):
         number, colour = partitioning.number(name), hex_of(colouring.style(place, Inks()))
-        label = "" if is_crowded or name == placeholder(number) else short[name]
-        marks.append(Mark(number, name, colour, label, seen.get(place)))
+        label = "" if is_crowded or name == placeholder(number) else short[title]
+        marks.append(Mark(number, title, colour, label, seen.get(place)))
     return marks
 
 

@@ -21,7 +21,7 @@ from iec_tui.partitions.periods import Periods
 from iec_tui.plot.inks import Inks, hex_of
 from iec_tui.plot.scatter import Scatter
 from iec_tui.results.description import Description, description_of, unranked_lines
-from iec_tui.results.findings import clarity_word, odd_rows, opening
+from iec_tui.results.findings import clarity_word, odd_rows, opening, title_of
 from iec_tui.results.model import Model
 from iec_tui.results.raster import raster_of
 from iec_tui.results.telling_plots import telling_plot
@@ -37,6 +37,7 @@ _ODD_ROWS = 50
 @dataclass(frozen=True, eq=False)
 class _Group:
     name: str
+    title: str
     number: int
     colour: str
     size: int
@@ -105,7 +106,7 @@ def _recoloured(scatter: Scatter, description: Description) -> Scatter:
 def _overview(description: Description, names: Sequence[str], has_clarity: bool) -> Overview:
     """With as many variables as the page has room for."""
     without = [description.outcome.column] if description.outcome else []
-    room = _PAGE_LETTERS - min(max(map(cell_len, names)), _NAME_LETTERS)
+    room = _PAGE_LETTERS - min(max(cell_len(title_of(description.partitioning, name)) for name in names), _NAME_LETTERS)
     room -= _COLUMN_LETTERS * (bool(description.outcome) + has_clarity)
     room -= _PAGE_LETTERS // 2 if description.texts else 0
     for most in range(_OVERVIEW_VARIABLES, 0, -1):
@@ -133,6 +134,7 @@ def _groups(description: Description, names: Sequence[str]) -> list[_Group]:
         real = [difference for difference in ranking.telling if difference is not time]  # That has a line of its own.
         group = _Group(
             name=name,
+            title=title_of(partitioning, name),
             number=partitioning.number(name),
             colour=hex_of(colours[name]),
             size=ranking.sizes[0],
@@ -142,7 +144,7 @@ def _groups(description: Description, names: Sequence[str]) -> list[_Group]:
             is_mirror=name == mirror,
             more=max(len(real) - most, 0),
             texts=description.texts.get(name),
-            when=when(description.rankings, name) if time else "",
+            when="" if is_periods else when(description.rankings, name),
             time=time,
             rule=rules.get(name),
         )

@@ -89,6 +89,13 @@ def test_a_few_negatives_among_amounts_are_odd(rng):
     assert list(reasons_in(amounts)) == list(TYPOS)
 
 
+def test_a_crowd_is_odd_even_if_none_of_it_would_be_alone(rng):
+    values = rng.normal(size=(100_000, 3))
+    values[:200] = rng.normal([4, -3, 3], 0.1, (200, 3))
+    odd = np.array(list(reasons_in(values)))
+    assert (odd < 200).sum() >= 180 and (odd >= 200).sum() <= 20
+
+
 def test_only_the_worst_row_in_250_is_listed(rng):
     values = rng.normal(size=(ROWS, 3))
     values[:60, 1] = np.geomspace(1000, 20, 60)

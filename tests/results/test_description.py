@@ -135,6 +135,22 @@ def test_with_nothing_to_divide_there_are_no_records(customers):
     assert description.notes() == ["Only 'monthly' has any rows, so there is nothing to compare"]
 
 
+def test_a_long_tail_gets_a_thumbnail_in_logs(rng):
+    amounts = rng.lognormal(0, 2, 2000)
+    [ranking] = iec_tui.describe(pd.DataFrame({"x": amounts, "g": np.arange(2000) < 700}), "g", partition="true")
+    own, others = ranking.by_name["x"].counts
+    assert (own + others).tolist() == np.histogram(np.log(amounts), len(own))[0].tolist()
+    assert " log" in ranking_rows(ranking, ranking.differences, 80, Inks(), Inks().group(1))[1][0].plain
+
+
+def test_a_group_that_is_one_stretch_of_the_file_says_so(rng):
+    values = rng.normal(size=(400, 2))
+    values[100:220] += 12
+    description = iec_tui.describe(iec_tui.Exploration(iec_tui.load(values), views="planes"))
+    whens = [dict(description.about(name)).get("When") for name in description.names]
+    assert whens == [None, "100% in rows 101 to 220, against 0%"]
+
+
 def test_renaming_keeps_the_counts(customers):
     rankings = described(customers).rankings
     renamed = rankings.renamed(rankings.comparison.partitioning.renamed("monthly", "flighty"))
