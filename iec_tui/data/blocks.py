@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from iec_tui.arrays import Floats, Ints
+from iec_tui.arrays import Floats, Int, Ints
 from iec_tui.compute.kernel import inner_kernel, kernel
 from iec_tui.compute.machine import LANES, add_product, filled, load, pointer, prefetch, store, use_widest_vectors
 
@@ -103,6 +103,20 @@ def combine(block: Floats, weights: Floats, sums: Floats) -> None:
             store(sums, at + 3 * BLOCK, s3)
             store(sums, at + 4 * BLOCK, s4)
             store(sums, at + 5 * BLOCK, s5)
+
+
+@inner_kernel
+def best_of(sums: Floats, first: Int, count: Int, best: Ints) -> None:
+    """For each row of a block, which of `count` sums from `first` onward is largest. Spoils sum `first`."""
+    use_widest_vectors()
+    top = pointer(sums.ctypes.data + 4 * BLOCK * first, np.float32)
+    for row in range(BLOCK):
+        best[row] = 0
+    for centre in range(1, count):
+        for row in range(BLOCK):
+            score, record, holder = top[centre * BLOCK + row], top[row], best[row]
+            best[row] = np.int32(centre) if score > record else holder
+            top[row] = score if score > record else record
 
 
 @inner_kernel

@@ -6,10 +6,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from iec_tui.arrays import Codes, Floats, Int, Ints
-from iec_tui.compute.kernel import inner_kernel, kernel
-from iec_tui.compute.machine import pointer, use_widest_vectors
-from iec_tui.data.blocks import BLOCK, Recipe, combine, fetch_ahead, new_block, padded, standardise
+from iec_tui.arrays import Codes, Floats, Ints
+from iec_tui.compute.kernel import kernel
+from iec_tui.compute.machine import pointer
+from iec_tui.data.blocks import BLOCK, Recipe, best_of, combine, fetch_ahead, new_block, padded, standardise
 from iec_tui.data.chunk import Chunk
 from iec_tui.data.space import Space
 
@@ -52,20 +52,6 @@ def nearest_centres(rules: Sequence[Centres], chunk: Chunk) -> Codes:
     out = np.empty((len(rules), len(chunk)), np.int16)
     _nearest(rules[0].space.recipe(chunk), scoring, bounds, new_block(len(scoring)), np.empty(BLOCK, np.int32), out)
     return out
-
-
-@inner_kernel
-def best_of(sums: Floats, first: Int, count: Int, best: Ints) -> None:
-    """For each row of a block, which of `count` sums from `first` onward is largest. Spoils sum `first`."""
-    use_widest_vectors()
-    top = pointer(sums.ctypes.data + 4 * BLOCK * first, np.float32)
-    for row in range(BLOCK):
-        best[row] = 0
-    for centre in range(1, count):
-        for row in range(BLOCK):
-            score, record, holder = top[centre * BLOCK + row], top[row], best[row]
-            best[row] = np.int32(centre) if score > record else holder
-            top[row] = score if score > record else record
 
 
 @kernel

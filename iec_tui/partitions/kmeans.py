@@ -7,8 +7,7 @@ import numpy as np
 from iec_tui.arrays import Floats, Ints
 from iec_tui.compute.kernel import kernel, vector_kernel
 from iec_tui.compute.machine import pointer, use_widest_vectors
-from iec_tui.data.blocks import BLOCK, combine, new_block, padded
-from iec_tui.partitions.centres import best_of
+from iec_tui.data.blocks import BLOCK, best_of, combine, new_block, padded
 
 STARTS = 10
 MAX_K = 50
