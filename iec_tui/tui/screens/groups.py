@@ -60,7 +60,7 @@ class GroupsScreen(GroupActions):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._heading, self._titles = Words(id="heading"), Words()
+        self._heading, self._titles = Words(), Words()
         self._variables, self._about = LongList("ranking"), Words(id="about", classes="paragraph")
         self._group_titles, self._groups = Words(), LongList("groups")
         self._plot, self._chart, self._overview = Plot(id="view"), Plot(id="chart"), OverviewTable()

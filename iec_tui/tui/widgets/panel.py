@@ -30,7 +30,7 @@ class PanelView(Vertical):
 
     def __init__(self, place: int) -> None:
         super().__init__(classes="-last" if place % 3 == 2 else "")
-        self.place, self.plot, self._caption = place, Plot(), Words(classes="caption")
+        self.place, self.plot, self._caption = place, Plot(), Words()
 
     def compose(self) -> ComposeResult:
         yield self._caption
