@@ -123,9 +123,8 @@ def _unpacked(data: dict[str, Any]) -> np.ndarray:
 
 def _array(kind: Any, data: Any) -> np.ndarray:
     data = _unpacked(data) if isinstance(data, dict) else data
-    array = np.array(
-        data, np.float16 if "float16" in str(kind) else np.float64 if "floating" in str(kind) else np.int64
-    )
+    whole = np.int16 if getattr(data, "dtype", None) == np.int16 else np.int64  # A grid of regions stays small.
+    array = np.array(data, np.float16 if "float16" in str(kind) else np.float64 if "floating" in str(kind) else whole)
     if not np.isfinite(array).all():
         raise ValueError("an array holds a value that is not finite")
     return array

@@ -28,7 +28,7 @@ def info(options: Namespace) -> None:
 def _show_table(table: Table) -> None:
     from iec_tui.plot.inks import Inks
     from iec_tui.plot.tables import plain
-    from iec_tui.plot.variables import variables_table
+    from iec_tui.plot.variable_lines import variables_table
 
     size = f"{counted(table.n_rows, 'row')}, {counted(len(table.entries), 'column')}"
     show(plain(f"{table.origin.title}: {size}"), variables_table(table, width(), Inks()))

@@ -76,5 +76,5 @@ def simpler(bench: Workbench, projection: View, rng: np.random.Generator) -> Vie
     axes, spreads = projection.carried_to(bench.space), bench.space.spreads
     if axes is None:
         raise IecError("This view's variables are turned off", "Turn them on, or breed")
-    loadings = simplified(bench.views.sample.centred[:, :8000], axes * spreads)
+    loadings = simplified(bench.views.sample.centred[:, :8000], unit_rows(axes * spreads))
     return Projection(bench.space, unit_rows(loadings / spreads))

@@ -17,8 +17,8 @@ from iec_tui.compare.distributions import BINS, Distributions, distributions_of
 from iec_tui.compare.levels import LevelDifference
 from iec_tui.compare.ranking import Rankings
 from iec_tui.data.variables import Variable
-from iec_tui.display import percent, printable, shorten
-from iec_tui.plot.axes import round_times, round_values
+from iec_tui.display import percent, printable, roundest, shorten
+from iec_tui.plot.axes import Tick, round_times, round_values
 from iec_tui.plot.inks import BOLD, PLAIN, Inks
 from iec_tui.plot.picture import Line
 
@@ -99,6 +99,21 @@ def _totals(found: Distributions) -> Floats:
     return np.maximum(found.counts.sum(axis=1, keepdims=True), 1)
 
 
+def _ticks(edges: Floats, variable: Variable, width: int) -> list[Tick]:
+    """At shares of the width. The `edges` are uneven for a variable with a long tail."""
+    low, high, shares = float(edges[0]), float(edges[-1]), np.linspace(0, 1, len(edges))
+    most = max(width // (len(variable.show(high)) + 3), 2)
+    if variable.form != "number":
+        marks = round_times(low, high, max(width // 10, 2))
+    elif np.allclose((edges - low) / (high - low), shares, atol=1 / BINS):
+        marks = [(value, variable.show(value)) for value in round_values(low, high, most)]
+    else:
+        middles = (np.arange(most)[:, None] + [0.3, 0.7]) / most  # Of each label's part of the width.
+        values = [0.0 if a <= 0 <= b else roundest(a, b) for a, b in np.interp(middles, shares, edges).tolist()]
+        marks = [(value, variable.show(value)) for value in values]
+    return [(float(np.interp(value, edges, shares)), label) for value, label in marks]
+
+
 def _chart(
     curves: Sequence[Curve],
     top: float,
@@ -111,13 +126,8 @@ def _chart(
     """plotext aborts the process on a NaN or a far point, so it only ever sees shares."""
     import plotext
 
-    (width, height), low, high = size, float(found.edges[0]), float(found.edges[-1])
-    if variable.form == "number":
-        values = round_values(low, high, max(width // (len(variable.show(high)) + 3), 2))
-        across = [(value, variable.show(value)) for value in values]
-    else:
-        across = round_times(low, high, max(width // 10, 2))
-    up = round_values(0, top, max(height // 3, 2))
+    width, height = size
+    across, up = _ticks(found.edges, variable, width), round_values(0, top, max(height // 3, 2))
     styles = [colour, inks.grey, PLAIN]
     markers = _MARKERS["ascii" if not inks.depth else inks.glyphs]
     with _ONE_FIGURE:
@@ -132,7 +142,7 @@ def _chart(
             figure.draw(
                 figure.signal(x.tolist(), np.clip(np.nan_to_num(y / top), 0, 1).tolist(), marker=marker).lines()
             )
-        figure.ruler("x").lim(0, 1).ticks([(value - low) / (high - low) for value, _ in across], [t for _, t in across])
+        figure.ruler("x").lim(0, 1).ticks([share for share, _ in across], [label for _, label in across])
         figure.ruler("y").lim(0, 1).ticks([value / top for value in up], [f"{value * 100:3.3g}%" for value in up])
         built = figure.build().string()
     return [list(Segment.simplify(line.render(_CONSOLE))) for line in Text.from_ansi(built).split()][:height]

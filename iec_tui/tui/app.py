@@ -20,7 +20,7 @@ from iec_tui.tui.screens.grid import GridScreen
 from iec_tui.tui.screens.groups import GroupsScreen
 from iec_tui.tui.screens.help import HelpScreen
 from iec_tui.tui.screens.page import Page
-from iec_tui.tui.screens.variables import VariablesScreen
+from iec_tui.tui.screens.variable_list import VariablesScreen
 from iec_tui.tui.session import Session
 from iec_tui.tui.terminal_app import TerminalApp
 

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import iec_tui
+from iec_tui.exploration import saving
 from tests.tables import blob_frame
 
 
@@ -90,6 +91,8 @@ def test_naming_every_group_takes_its_name_and_one_enter(blobs):
     blobs.press("r", *"one", "enter", *"two", "enter", *"three", "enter")
     assert sorted(blobs.run.snapshot.focused.partitioning.names) == ["one", "three", "two"]
     assert "Name of" not in blobs.screen()
+    reopened = iec_tui.reopen(iec_tui.save(blobs.run, "saved.json"), blobs.run.table)
+    assert saving.encoded(reopened.snapshot) == saving.encoded(blobs.run.snapshot)
     assert "three" not in blobs.press("u").screen() and "two" in blobs.screen()
 
 
@@ -189,6 +192,14 @@ def test_charts_mark_d_and_categories_get_bars(app):
     assert "Cumulative curves" in user.screen() and sum("D" in line for line in user.lines()) > 5
     user.press("enter", "/").answer("island").press("enter")
     assert re.search(r"Torgersen +█+ 34%", user.screen())
+
+
+def test_a_long_tailed_variable_is_charted_with_ticks_in_the_files_units(app, rng):
+    sizes = np.r_[rng.lognormal(np.log(10), 0.3, 600), rng.lognormal(np.log(10_000), 0.3, 300)]
+    frame = pd.DataFrame({"size": sizes, "other": rng.normal(size=900), "g": ["a"] * 600 + ["b"] * 300})
+    labels = app(frame, label="g").press("tab", "right", "enter").lines()[-3][:40]
+    values = [float(label) for label in labels.split()]
+    assert len(values) >= 3 and values[0] < 100 and values[-1] > 1000 and values == sorted(values)
 
 
 def test_rows_come_most_typical_first_or_in_file_order(iris):

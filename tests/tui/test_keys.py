@@ -11,8 +11,8 @@ from iec_tui.tui.screens.chart import ChartScreen
 from iec_tui.tui.screens.enlarged import EnlargedScreen
 from iec_tui.tui.screens.grid import GridScreen
 from iec_tui.tui.screens.groups import GroupsScreen
-from iec_tui.tui.screens.rows import RowsScreen
-from iec_tui.tui.screens.variables import VariablesScreen
+from iec_tui.tui.screens.row_list import RowsScreen
+from iec_tui.tui.screens.variable_list import VariablesScreen
 
 MANUAL = Path(__file__).parents[2] / "docs" / "keys.md"
 NODES = (IecApp, GridScreen, GroupsScreen, EnlargedScreen, VariablesScreen, RowsScreen, ChartScreen)

@@ -22,7 +22,7 @@ from iec_tui.search.facing import facing
 from iec_tui.tui.palette import Command
 from iec_tui.tui.screens.page import ENTER, FIND, back
 from iec_tui.tui.screens.panel_page import COUNT, DIVIDE, EXPLAIN, EXPORT, VARIABLES
-from iec_tui.tui.screens.rows import Listing, RowsScreen
+from iec_tui.tui.screens.row_list import Listing, RowsScreen
 from iec_tui.tui.screens.viewer import Viewer
 from iec_tui.tui.session import Session
 from iec_tui.tui.tour import Tour

@@ -23,7 +23,7 @@ from iec_tui.tui.palette import Command
 from iec_tui.tui.ranked import Ranked
 from iec_tui.tui.screens.page import FIND, back
 from iec_tui.tui.screens.panel_page import COUNT, DIVIDE, ENLARGE, EXPORT, VARIABLES, PanelPage
-from iec_tui.tui.screens.rows import Listing, RowsScreen
+from iec_tui.tui.screens.row_list import Listing, RowsScreen
 from iec_tui.tui.widgets.group_lines import Entry
 from iec_tui.view import View
 

@@ -29,7 +29,7 @@ from iec_tui.tui.screens.group_actions import GroupActions
 from iec_tui.tui.session import Session
 from iec_tui.tui.widgets.group_lines import Entry, group_lines
 from iec_tui.tui.widgets.long_list import LongList
-from iec_tui.tui.widgets.overview import Cells, OverviewTable
+from iec_tui.tui.widgets.overview_table import OverviewCells, OverviewTable
 from iec_tui.tui.widgets.plot import Plot
 from iec_tui.tui.widgets.words import Words
 
@@ -112,7 +112,7 @@ class GroupsScreen(GroupActions):
             stages = partial(self._overview.stages, self.ranked.description, self.ranked.entries, self.size.width, inks)
             self.job("overview", (self.ranked, self.size.width), stages, self._receive_overview, holds_keys=True)
 
-    def _receive_overview(self, cells: Cells) -> None:
+    def _receive_overview(self, cells: OverviewCells) -> None:
         self._overview.show(cells, self.size.width)
         self._overview.select(self.entry.name)
 

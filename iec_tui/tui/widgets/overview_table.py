@@ -14,7 +14,7 @@ from iec_tui.display import printable, shorten
 from iec_tui.plot import overview
 from iec_tui.plot.inks import BOLD, Inks
 from iec_tui.results.description import Description
-from iec_tui.tui.widgets.columns import cutting_no_number
+from iec_tui.tui.widgets.column_widths import cutting_no_number
 from iec_tui.tui.widgets.group_lines import Entry
 
 _NARROWEST, _WIDEST = 7, 18  # Of a variable's column.
@@ -23,7 +23,7 @@ _FEWEST_VARIABLES = 12  # Those that do not fit are to the right.
 
 
 @dataclass(frozen=True)
-class Cells:
+class OverviewCells:
     titles: list[str]
     rows: dict[str, list[Text]]
 
@@ -41,7 +41,7 @@ class OverviewTable(DataTable[Text]):
         self._names: list[str] = []
 
     @staticmethod
-    def stages(description: Description, entries: Sequence[Entry], width: int, inks: Inks) -> Iterator[Cells]:
+    def stages(description: Description, entries: Sequence[Entry], width: int, inks: Inks) -> Iterator[OverviewCells]:
         rankings, outcome, texts = description.rankings, description.outcome, description.texts
         entries = [entry for entry in entries if entry.name in rankings.names]
         short = shorten([entry.name for entry in entries], width // 4)
@@ -56,9 +56,9 @@ class OverviewTable(DataTable[Text]):
             words = [Text(f"  {printable(', '.join(texts[entry.name].words))}" if entry.name in texts else "")]
             rows[entry.name] = [name, *cells, *(words if texts else [])]
         titles = ["group", "rows", *([outcome.title] if outcome else []), *found.titles]
-        yield Cells([*titles, "  telling words"] if texts else titles, rows)
+        yield OverviewCells([*titles, "  telling words"] if texts else titles, rows)
 
-    def show(self, cells: Cells, room: int) -> None:
+    def show(self, cells: OverviewCells, room: int) -> None:
         labels, widths = [], []
         for title, column in zip(cells.titles, zip(*cells.rows.values())):
             widest = max(cell.cell_len for cell in column)

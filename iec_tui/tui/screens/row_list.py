@@ -16,7 +16,7 @@ from iec_tui.display import printable, shorten
 from iec_tui.plot.inks import BOLD, DIM
 from iec_tui.tui.screens.page import FIND, Page, back
 from iec_tui.tui.session import Session
-from iec_tui.tui.widgets.columns import cutting_no_number
+from iec_tui.tui.widgets.column_widths import cutting_no_number
 from iec_tui.tui.widgets.words import Words
 
 _FIRST_ROWS, _FIRST_COLUMNS = 100, 24  # More of either are fetched when the cursor nears the end.

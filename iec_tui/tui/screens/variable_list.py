@@ -18,7 +18,7 @@ from iec_tui.display import counted, exact, listed, printable
 from iec_tui.errors import IecError
 from iec_tui.exploration.exploration import Exploration
 from iec_tui.plot.inks import DIM
-from iec_tui.plot.variables import listed_variables, variable_lines, variable_title
+from iec_tui.plot.variable_lines import listed_variables, variable_lines, variable_title
 from iec_tui.tui.palette import Command
 from iec_tui.tui.screens.page import FIND, Page, back
 from iec_tui.tui.session import Session
