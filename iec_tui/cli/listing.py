@@ -50,7 +50,10 @@ def _contents(path: Path, asked: Reading) -> str:
 
 def cached(options: Namespace) -> None:
     before = sum(entry.size for entry in cache.entries())
-    cache.clear() if options.clear else cache.tidy()
+    if options.clear:
+        cache.clear()
+    else:
+        cache.tidy()
     entries = cache.entries()
     for entry in entries:
         write(f"{byte_size(entry.size):>9}  {_when(entry.used)}  {printable(listed(list(entry.sources), 3))}\n")

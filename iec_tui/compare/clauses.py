@@ -37,16 +37,13 @@ class Clauses:
         tests = [f"{self._value} {'>' if is_above else '<='} {self._literal(cut)}"]
         if codes := [exact(code) for code in self._number_codes if (code > cut) == is_above]:
             tests.append(f"{self._value} {_among(codes, negated=True)}")
-        # DuckDB puts NaN above every number. In Parquet it also trusts statistics that skip NaN, by which it passes
-        # whole row groups as below a cut and takes `isnan` for false. `isfinite` is right in both.
-        if self._has_nan:
-            tests.append(f"isfinite({self._value})")
-        return " AND ".join(tests)
+        return " AND ".join([*tests, *self._not_nan])
 
     def one_of(self, levels: Sequence[Level]) -> str:
         respelt = [cell for cell, level in self.variable.report.respelt if level in levels]
         ordered = sorted(levels, key=(self.variable.levels or ()).index)
-        return f"{self._value} {_among([*map(self._literal, [*ordered, *respelt])])}"
+        literals = [*map(self._literal, [*ordered, *respelt])]
+        return " AND ".join([f"{self._value} {_among(literals)}", *self._not_nan])
 
     def is_missing(self) -> str:
         if self.variable.form == "string":
@@ -88,6 +85,13 @@ class Clauses:
     @property
     def _has_nan(self) -> bool:
         return self.variable.form == "number" and any(cell.lower().lstrip("+-") == "nan" for cell in self._gap_cells)
+
+    @property
+    def _not_nan(self) -> list[str]:
+        """DuckDB puts NaN above every number. In Parquet it also trusts statistics that skip NaN, by which it passes
+        whole row groups and takes `isnan` for false. `isfinite` is right in both.
+        """
+        return [f"isfinite({self._value})"] if self._has_nan else []
 
     @property
     def _number_codes(self) -> list[float]:

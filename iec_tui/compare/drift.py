@@ -4,7 +4,7 @@ import numpy as np
 
 from iec_tui.arrays import UNASSIGNED, Floats, Ints
 from iec_tui.data.table import Table
-from iec_tui.partitions.changes.evidence import evidence_of
+from iec_tui.partitions.changes.likelihood import evidence_of
 from iec_tui.partitions.changes.rule import Periods
 from iec_tui.partitions.changes.series import Measure, Series, even_edges, measures_of, series_of, times_in
 from iec_tui.partitions.changes.signals import signals_of

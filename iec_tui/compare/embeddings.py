@@ -19,23 +19,23 @@ _ROWS_FOR_RANGE = 2000
 
 
 @dataclass(frozen=True, eq=False)
-class Separation:
+class HeldOut:
     """Each array's first axis is the side."""
 
     observed: Ints  # Rows that have every part.
     histograms: Ints  # (n, 2, _BINS): the held-out rows of the side and of the others, along the side's line.
 
     @property
-    def held_out(self) -> Ints:
+    def measured(self) -> Ints:
         return self.histograms.sum(axis=2)
 
     @property
     def distances(self) -> Floats:
-        shares = np.cumsum(self.histograms, axis=2) / np.maximum(self.held_out, 1)[..., None]
+        shares = np.cumsum(self.histograms, axis=2) / np.maximum(self.measured, 1)[..., None]
         return abs(shares[:, 0] - shares[:, 1]).max(axis=1)
 
 
-def separation_of(table: Table, sides: Sides, parts: Sequence[str]) -> Separation:
+def held_out_of(table: Table, sides: Sides, parts: Sequence[str]) -> HeldOut:
     sums, counts, observed = table.reduce(_Sums(sides, tuple(parts)), "Ranking")
     other_sums, other_counts = sums.sum(axis=0) - sums, counts.sum() - counts
     lines = sums / np.maximum(counts, 1)[:, None] - other_sums / np.maximum(other_counts, 1)[:, None]
@@ -46,7 +46,7 @@ def separation_of(table: Table, sides: Sides, parts: Sequence[str]) -> Separatio
     low, high = scores.min(axis=1), scores.max(axis=1)
     factors = _BINS / np.where(high > low, high - low, 1)
     job = _Histograms(sides, tuple(parts), lines * factors[:, None], low * factors)
-    return Separation(observed, table.reduce(job, "Ranking"))
+    return HeldOut(observed, table.reduce(job, "Ranking"))
 
 
 def vectors_of(chunk: Chunk, parts: Sequence[str]) -> Floats:

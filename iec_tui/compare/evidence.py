@@ -9,10 +9,10 @@ import numpy as np
 from iec_tui.arrays import Floats, Ints, Mask
 from iec_tui.compare import significance
 from iec_tui.compare.differences import Evidence
-from iec_tui.compare.embeddings import Separation
+from iec_tui.compare.embeddings import HeldOut
 from iec_tui.compare.ks import Curves
 
-Counted = Curves | Separation | Ints  # The last is (n_sides, n_levels).
+Counted = Curves | HeldOut | Ints  # The last is (n_sides, n_levels).
 _LEAST_GAP_SAID = 0.02  # In the shares that are missing. A smaller one is not worth words beside a real difference.
 
 
@@ -42,7 +42,7 @@ class Counts:
         """(n_variables, n_sides), with 0 for categories."""
         nothing = np.zeros(len(self.sizes))
         each = [
-            c.gaps.max(axis=1) if isinstance(c, Curves) else c.distances if isinstance(c, Separation) else nothing
+            c.gaps.max(axis=1) if isinstance(c, Curves) else c.distances if isinstance(c, HeldOut) else nothing
             for c in self.by_name.values()
         ]
         return np.array(each).reshape(-1, len(self.sizes))
@@ -54,7 +54,7 @@ class Counts:
         return 1 - np.array(tied) / np.maximum(self.observed.sum(axis=1), 1)
 
     @cached_property
-    def _not_numbers(self) -> list[tuple[int, Separation | Ints]]:
+    def _not_numbers(self) -> list[tuple[int, HeldOut | Ints]]:
         return [(place, c) for place, c in enumerate(self.by_name.values()) if not isinstance(c, Curves)]
 
     def weighed(self, side: int) -> Iterator[tuple[int, Evidence]]:
@@ -90,8 +90,8 @@ class Counts:
         """The distances, what chance gives on average, the p-values, and which have values on both sides."""
         distances, measured = self._ks_distances[:, side].copy(), observed.copy()
         for place, counted in self._not_numbers:
-            if isinstance(counted, Separation):
-                measured[:, place] = counted.held_out[side]
+            if isinstance(counted, HeldOut):
+                measured[:, place] = counted.measured[side]
         has_values = measured.min(axis=0) > 0
         own, others = np.maximum(measured / self.rows_per_observation, 1)
         expected, p = significance.expected_ks(own, others), significance.ks_p_values(distances, own, others)

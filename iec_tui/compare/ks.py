@@ -16,7 +16,7 @@ from iec_tui.compare import sweeps
 from iec_tui.compare.sides import Sides
 from iec_tui.compare.spacing import EVEN, Spacing, spacing_for
 from iec_tui.compare.sparse import GatherNonzeros, Nonzeros, sparse_batches
-from iec_tui.compare.tallies import Atoms, Cells, Gathered, Look, Scale, Tally, scale_for, sorted_atoms, values_of
+from iec_tui.compare.tallies import Atoms, CellCounts, Gathered, Look, Scale, Tally, scale_for, sorted_atoms, values_of
 from iec_tui.compute.reduction import run_length
 from iec_tui.data.table import Table
 from iec_tui.data.variables import Variable
@@ -57,7 +57,7 @@ class _Work:
     n_open: int = 0  # Rows in those bins.
     outline: tuple[Ints, Spacing, int] | None = None  # The last parts of Curves. Only the first look sees every bin.
 
-    def after(self, cells: Cells) -> "_Work | Curves":
+    def after(self, cells: CellCounts) -> "_Work | Curves":
         """What is left to do once the open bins have been counted in these cells."""
         atoms = _interleaved(self.settled, cells.atoms())
         known = sweeps.swept(atoms, self.n_sides)
@@ -142,7 +142,7 @@ def _of_nonzeros(table: Table, nonzeros: Nonzeros, names: Sequence[str], places:
     return {names[place]: work.curves(nonzeros.atoms(place)) for place, work in zip(places, works)}
 
 
-def _advance(budget: int, step: tuple[_Work, Cells | Gathered]) -> _Work | Curves:
+def _advance(budget: int, step: tuple[_Work, CellCounts | Gathered]) -> _Work | Curves:
     work, found = step
     if isinstance(found, Gathered):
         return _resolved(work, np.concatenate(found.values), np.concatenate(found.sides))
@@ -156,7 +156,7 @@ def _advance(budget: int, step: tuple[_Work, Cells | Gathered]) -> _Work | Curve
 def _resolved(work: _Work, values: Floats, codes: Codes) -> Curves:
     """The answer, given the values in the bins that are still open."""
     while len(values) > max(_QUICKER_TO_SORT, _SPLITS_IN_MEMORY * work.look.n_bins * work.n_sides):
-        cells = Cells.empty(work.look.n_bins * _SPLITS_IN_MEMORY, work.n_sides)
+        cells = CellCounts.empty(work.look.n_bins * _SPLITS_IN_MEMORY, work.n_sides)
         replace(work.look, splits=_SPLITS_IN_MEMORY).add(cells, values, codes)
         if isinstance(result := work.after(cells), Curves):
             return result

@@ -10,6 +10,7 @@ from iec_tui.arrays import Floats, Ints
 from iec_tui.compare.differences import Difference, Direction, LevelShare
 from iec_tui.compare.significance import chi_squared
 from iec_tui.data.variables import Variable
+from iec_tui.display import percent
 
 _YES_WORDS = {"1", "true", "t", "yes", "y"}
 _UNSAID = {"1", "true"}
@@ -67,6 +68,15 @@ class LevelDifference(Difference):
         """The level of a flag that says yes."""
         yes = yes_level(self.names)
         return None if yes is None else self._at(np.array([self.names.index(yes)]))[0]
+
+    @property
+    def told(self) -> tuple[str, str, str]:
+        """For a sentence: its telling levels, as in "plan = gold or silver", and their share on each side."""
+        first = self.most_telling
+        levels = [level for level in self.telling if level.excess > 0] if first.excess > 0 else [first]
+        what = level_title(self.name, " or ".join(level.level for level in levels), len(self.names))
+        own, others = sum(level.share for level in levels), sum(level.share_other for level in levels)
+        return what, percent(round(own, 9)), percent(round(others, 9))
 
     @property
     def most_telling(self) -> LevelShare:

@@ -32,6 +32,7 @@ _FEW_RIVALS = 0.4  # For each of its own rows: the other rows that a name may al
 _UNTYPICAL = 0.2  # The share of a group's own rows that a trait need not fit.
 _USUAL_TRAITS, _MOST_TRAITS = 2, 3
 _MIDDLING = 0.65  # A middling amount of something makes a weaker name than even a lack of it.
+_CENTRAL = 0.15  # How far from a half the mean rank of such an amount may be.
 _VAGUE = {"high", "low", "medium", "other", "none", "unknown", "small", "large", "good", "bad", "true", "false"}
 
 
@@ -138,7 +139,7 @@ def _scores(traits: _Traits, inside: Mask, rivals: Mask, outside: Mask) -> Float
     gaps = np.where(traits.is_rank, 2, 1) * (own - rival)
     is_mostly = traits.is_rank | (own >= 0.5)
     is_rarely = traits.is_rank | (own < 0.5)
-    is_central = traits.is_rank & (abs(own - 0.5) < 0.15) & (own_spread < other_spread / 2)
+    is_central = traits.is_rank & (abs(own - 0.5) < _CENTRAL) & (own_spread < other_spread / 2)
     scores = np.array(
         [
             gaps * (own > other) * is_mostly,
@@ -146,7 +147,7 @@ def _scores(traits: _Traits, inside: Mask, rivals: Mask, outside: Mask) -> Float
             6 * (rival_spread - own_spread) * _MIDDLING * is_central,
         ]
     )
-    return np.minimum(scores, 1) + scores / 100
+    return np.minimum(scores, 1) + scores / 100  # Past 1, a score only breaks ties.
 
 
 def _traits_of(table: Table) -> _Traits:

@@ -9,7 +9,7 @@ import numpy as np
 from iec_tui.arrays import UNASSIGNED, Codes, Ints
 from iec_tui.compare.differences import Difference, EmbeddingDifference, Evidence, NumberDifference
 from iec_tui.compare.drift import rows_per_observation
-from iec_tui.compare.embeddings import Separation, separation_of
+from iec_tui.compare.embeddings import HeldOut, held_out_of
 from iec_tui.compare.evidence import Counted, Counts
 from iec_tui.compare.ks import Curves, curves_of
 from iec_tui.compare.levels import LevelDifference, has_levels, level_names
@@ -137,7 +137,7 @@ class Rankings:
         counted = self.counts.by_name[variable.name]
         if isinstance(counted, Curves):
             return NumberDifference(variable, evidence, counted, side, total)
-        if isinstance(counted, Separation):
+        if isinstance(counted, HeldOut):
             return EmbeddingDifference(variable, evidence, counted.histograms[side])
         if variable.name not in self._level_names:
             self._level_names[variable.name] = level_names(variable)
@@ -156,7 +156,7 @@ def rank(table: Table, partitioning: Partitioning, pair: tuple[str, str] | None 
     with part_of_task(0, _FIRST_PASS):
         sizes, *crossed = table.reduce(job, "Ranking")
     counted: dict[str, Counted] = {variable.name: counts for variable, counts in zip(categories, crossed)}
-    counted |= {name: separation_of(table, sides, parts) for name, parts in embeddings.items()}
+    counted |= {name: held_out_of(table, sides, parts) for name, parts in embeddings.items()}
     with part_of_task(_FIRST_PASS, 1):
         counted |= curves_of(table, sides, [name for name in variables if name not in counted])
     drift, made_from = rows_per_observation(table, partitioning), set(partitioning.rule.variables)

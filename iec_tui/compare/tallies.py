@@ -58,18 +58,18 @@ def sorted_atoms(values: Floats, codes: Codes) -> Atoms:
 
 
 @dataclass(eq=False)
-class Cells:
+class CellCounts:
     counts: Ints  # (n_cells, n_sides)
     ends: Floats  # (n_cells, 2): the least and greatest value in each.
 
     @classmethod
-    def empty(cls, n_cells: int, n_sides: int) -> "Cells":
+    def empty(cls, n_cells: int, n_sides: int) -> "CellCounts":
         return cls(
             np.zeros((n_cells, n_sides), np.uint32),
             np.full(n_cells, complex(np.inf, -np.inf)).view(float).reshape(-1, 2),
         )
 
-    def absorb(self, other: "Cells") -> "Cells":
+    def absorb(self, other: "CellCounts") -> "CellCounts":
         self.counts += other.counts
         _widen(self.ends, other.ends)
         return self
@@ -104,12 +104,12 @@ class Look:
     def n_bins(self) -> int:
         return 0 if self.lows is None else len(self.lows)
 
-    def nothing(self, n_sides: int) -> Cells | Gathered:
+    def nothing(self, n_sides: int) -> CellCounts | Gathered:
         if self.lows is None:
-            return Cells.empty(self.scale.n_cells, n_sides)
-        return Cells.empty(self.n_bins * self.splits, n_sides) if self.splits else Gathered([], [])
+            return CellCounts.empty(self.scale.n_cells, n_sides)
+        return CellCounts.empty(self.n_bins * self.splits, n_sides) if self.splits else Gathered([], [])
 
-    def add(self, total: Cells | Gathered, values: Floats, codes: Codes) -> None:
+    def add(self, total: CellCounts | Gathered, values: Floats, codes: Codes) -> None:
         if isinstance(total, Gathered):
             values, codes, _ = self.inside(values, codes)
             total.values.append(values)
@@ -123,10 +123,10 @@ class Look:
         """The values and codes of the assigned rows that fall in one of the bins, and which."""
         values = values.view()
         values.flags.writeable = False  # As a column is, so that the kernel compiles once.
-        found = np.empty(len(values)), np.empty(len(values), np.int16), np.empty(len(values), np.int32)
-        cells, near = np.empty((2, _STEP + 1), np.uint32)
-        count = _find(values, codes, self.scale, self._first_bins, *self._bounds, cells, near, *found)
-        return found[0][:count].copy(), found[1][:count].copy(), found[2][:count]
+        found, sides, bins = np.empty(len(values)), np.empty(len(values), np.int16), np.empty(len(values), np.int32)
+        (lows, highs), (cells, near) = self._bounds, np.empty((2, _STEP + 1), np.uint32)
+        count = _find(values, codes, self.scale, self._first_bins, lows, highs, cells, near, found, sides, bins)
+        return found[:count].copy(), sides[:count].copy(), bins[:count]
 
     @property
     def _bounds(self) -> tuple[Floats, Floats]:

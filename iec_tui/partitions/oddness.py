@@ -8,7 +8,7 @@ import numpy as np
 
 from iec_tui.arrays import Codes, Floats
 from iec_tui.data.chunk import Chunk
-from iec_tui.partitions.odd.blocks import Block
+from iec_tui.partitions.odd.column_blocks import ColumnBlock
 from iec_tui.partitions.odd.pairings import Pairing
 from iec_tui.partitions.odd.tails import KNOTS, surprises_at
 
@@ -23,7 +23,7 @@ class Oddness:
     """A row is odd if it breaks a pairing, or if a value, a block of them or all together are too rare for chance."""
 
     TYPE: ClassVar[str] = "oddness"
-    blocks: tuple[Block, ...]
+    blocks: tuple[ColumnBlock, ...]
     pairings: tuple[Pairing, ...]
     tail: Floats  # The surprise at each of KNOTS of `together`.
     limit: float
@@ -36,7 +36,7 @@ class Oddness:
             raise ValueError("a tail has the wrong length")
 
     @property
-    def _parts(self) -> tuple[Block | Pairing, ...]:
+    def _parts(self) -> tuple[ColumnBlock | Pairing, ...]:
         return *self.blocks, *self.pairings
 
     @cached_property

@@ -11,8 +11,8 @@ from iec_tui.compute.threads import serial_blas
 from iec_tui.data.table import Table
 from iec_tui.data.variables import SPARSE, Variable
 from iec_tui.errors import IecError
-from iec_tui.partitions.changes.cutting import Cut, Cutter
 from iec_tui.partitions.changes.rule import Periods
+from iec_tui.partitions.changes.segmenting import Cut, Cutter
 from iec_tui.partitions.changes.series import Measure, Series, even_edges, measures_of, series_of, times_in
 from iec_tui.partitions.changes.signals import signals_of
 from iec_tui.partitions.conditions import ROW

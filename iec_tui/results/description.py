@@ -22,9 +22,10 @@ from iec_tui.display import counted, listed, printable
 from iec_tui.errors import IecError
 from iec_tui.partitions.partitioning import Partitioning
 from iec_tui.plot.inks import BOLD, DIM, Inks, depth_of
-from iec_tui.plot.overview import KEY, groups_table
+from iec_tui.plot.side_by_side import KEY, groups_table
 from iec_tui.plot.tables import details, heading, ranking_lines
-from iec_tui.results.findings import clarity_words, nothing_to_divide, odd_rows, unlisted_note, what_moved
+from iec_tui.results.findings import clarity_words, nothing_to_divide, odd_rows, unlisted_note
+from iec_tui.results.moves import what_moved
 from iec_tui.results.records import Record, csv_of, records_of
 from iec_tui.results.telling_plots import colouring_of
 

@@ -19,7 +19,7 @@ from iec_tui.plot.scatter import Scatter
 from iec_tui.results.description import Description, description_of
 from iec_tui.results.model import Model, model_of, read_model
 from iec_tui.results.output import Exists, check_target, output
-from iec_tui.results.rows import write_csv, write_parquet
+from iec_tui.results.row_files import write_csv, write_parquet
 from iec_tui.view import View
 
 __all__ = ["KINDS", "Exists", "Subject", "apply", "export", "export_ranking", "is_picture", "kind_of"]

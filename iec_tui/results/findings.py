@@ -6,26 +6,25 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from iec_tui.compare.differences import Difference
-from iec_tui.compare.levels import LevelDifference, level_title
+from iec_tui.compare.levels import LevelDifference
 from iec_tui.compare.outcomes import Outcome
 from iec_tui.compare.paging import first_rows
-from iec_tui.compare.ranking import Ranking, Rankings, rank
+from iec_tui.compare.ranking import Ranking, Rankings
 from iec_tui.compare.summaries import defining_columns
 from iec_tui.compare.texts import Texts
 from iec_tui.compare.timing import THROUGHOUT, when
-from iec_tui.data.table import Table
 from iec_tui.display import counted, joined, percent
 from iec_tui.partitions.centres import Centres
-from iec_tui.partitions.changes.cutting import MOST_PERIODS
 from iec_tui.partitions.gates import Gates
 from iec_tui.partitions.odd_rows import ROWS_FOR_AN_ODD_ONE
 from iec_tui.partitions.oddness import Oddness
 from iec_tui.partitions.partitioning import Partitioning, parts_of
 from iec_tui.partitions.periods import Periods
 from iec_tui.partitions.rules import Levels, Ranges
+from iec_tui.results.moves import what_moved
 
 _CLEAR, _FAIR = 0.8, 0.5  # Clarities from which a group is said to stand apart clearly, and fairly clearly.
-_MOST_SAID = 3  # Variables or changes in one sentence.
+_MOST_SAID = 3  # Variables in one sentence.
 _BARE_LEVEL = re.compile(r"[-\d.]+|yes|no|true|false|.", re.IGNORECASE)
 _WORTH_SAYING = 0.5  # Of the best variable's distance.
 
@@ -181,21 +180,11 @@ def _trait(difference: Difference) -> str:
     if way == "missing":
         return "{} missing in {} (against {})".format(name, *map(percent, difference.missing))
     if isinstance(difference, LevelDifference):
-        what, own, others = _levels_told(difference)
-        return f"{what} in {own} (against {others})"
+        return "{} in {} (against {})".format(*difference.told)
     own, others = map(difference.variable.show, difference.medians)
     if way in ("high", "low") and own != others:
         return f"{difference.words.partition(' ')[0]} {name} (median {own} against {others})"
     return f"{name} {difference.words}"
-
-
-def _levels_told(difference: LevelDifference) -> tuple[str, str, str]:
-    """Its telling levels, as in "plan = gold or silver", and their share on each side."""
-    first = difference.most_telling
-    levels = [level for level in difference.telling if level.excess > 0] if first.excess > 0 else [first]
-    what = level_title(difference.name, " or ".join(level.level for level in levels), len(difference.names))
-    own, others = sum(level.share for level in levels), sum(level.share_other for level in levels)
-    return what, percent(round(own, 9)), percent(round(others, 9))
 
 
 def _of_outcome(rankings: Rankings, outcome: Outcome) -> str:
@@ -211,50 +200,6 @@ def _of_outcome(rankings: Rankings, outcome: Outcome) -> str:
     partitioning = rankings.comparison.partitioning
     most, least = (f"{outcome.words(name)} in “{title_of(partitioning, name)}”" for name in (high, low))
     return f"{what} is {outcome.overall} overall, and runs from {most} down to {least}{doubt}."
-
-
-def what_moved(rankings: Rankings) -> list[str]:
-    """If the groups are periods: how often the table changed, and what moved at the cuts that matter most."""
-    partitioning, names = rankings.comparison.partitioning, rankings.names
-    if not isinstance(rule := partitioning.rule, Periods):
-        return []
-    sides = {split.leaf: partitioning.group_names[split.leaf - 1 : split.leaf + 1] for split in rule.tree}
-    cuts = [cut for cut, (before, after) in sides.items() if before != after and {before, after} <= set(names)]
-    times = {1: "once", 2: "twice"}.get(len(cuts), f"{len(cuts)} times")
-    said = [f"The table changed {'at least ' if len(names) == MOST_PERIODS else ''}{times}."]
-    if partitioning.are_slices:
-        said = [f"The table is cut into {len(names)} periods, which is more than the evidence of change supports."]
-    for cut in sorted(cuts[:_MOST_SAID]):
-        before, after = sides[cut]
-        ranking = (rankings if len(names) == 2 else rank(rankings.table, partitioning, (after, before)))[after]
-        moved = [ranking.by_name[name] for name in rule.moved[cut] if name in ranking.by_name]
-        if moves := [*map(_move, moved[: _MOST_SAID if len(cuts) == 1 else _MOST_SAID - 1])]:
-            said.append(f"{_start_of(rankings.table, rule, cut)}, {joined(moves)}.")
-    if len(names) == 2 and (calm := sum(difference.is_chance for difference in rankings[names[1]].differences)):
-        said.append(f"Of {counted(len(rankings.variables), 'variable')}, {calm:,} moved no more than drift explains.")
-    return said
-
-
-def _start_of(table: Table, rule: Periods, period: int) -> str:
-    if rule.column is None:
-        return f"At row {rule.firsts[period]:,.0f}"
-    value = table.variables[rule.column].show(rule.firsts[period])
-    return {"time": f"On {value}", "clock": f"At {value}"}.get(rule.form, f"At {rule.column} = {value}")
-
-
-def _move(difference: Difference) -> str:
-    name, way = difference.name, difference.direction
-    if way == "missing":
-        return "{} went from {} missing to {}".format(name, *map(percent, difference.missing[::-1]))
-    if isinstance(difference, LevelDifference):
-        what, after, before = _levels_told(difference)
-        return f"{what} went from {before} to {after}"
-    after, before = map(difference.variable.show, difference.medians)
-    if way in ("high", "low", "concentrated") and after != before:
-        has_risen = difference.medians[0] > difference.medians[1]
-        return f"{name} {'rose' if has_risen else 'fell'} from a median of {before} to {after}"
-    verbs = {"wider": "spread out", "narrower": "grew steadier", "high": "rose", "low": "fell"}
-    return f"{name} {verbs.get(way, 'shifted')}"
 
 
 def _of_odd_rows(rankings: Rankings) -> list[str]:

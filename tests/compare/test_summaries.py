@@ -83,6 +83,7 @@ def test_a_rule_selects_the_counted_rows_from_the_csv_itself(case):
     [
         pa.array(with_some(NUMBERS, np.nan), from_pandas=False),
         pa.array([np.nan, None] * 100 + NUMBERS[:200], pa.float32(), from_pandas=False),
+        pa.array(with_some(1.0 * (GROUP == "a"), np.nan), from_pandas=False),
         pa.array(HOURS.tz_localize("Asia/Tokyo")),
         pa.array(GROUP == "a"),
         pa.array(np.r_[np.geomspace(1e-5, 0.0123, 200) / 3, np.full(200, 0.1)], pa.float32()),

@@ -105,6 +105,7 @@ def _is_even_in_logs(sizes: Floats) -> bool:
 
 
 def _without_spikes(values: Floats, errors: Floats | float) -> Floats:
+    """Clipped to near their running median, unless a bin's own rows agree on the shift."""
     if mostly_rests(values):  # Its spikes are all that it has.
         return values
     middle = _running_median(values, _SPIKE_WINDOW)

@@ -13,7 +13,7 @@ from iec_tui.data.survey import Facts
 from iec_tui.data.table import Table
 from iec_tui.data.transforms import Transform
 from iec_tui.data.variables import SPARSE, Variable
-from iec_tui.partitions.odd.blocks import END_SHARES, Block, Scaled, Shifts, points_of
+from iec_tui.partitions.odd.column_blocks import END_SHARES, ColumnBlock, Scaled, Shifts, points_of
 from iec_tui.partitions.odd.mixtures import Mixture, best_mixture, independent, single_criterion
 from iec_tui.partitions.odd.pairings import RARE_EXCEPTION
 from iec_tui.partitions.odd.tails import tail_of
@@ -29,12 +29,15 @@ _RELATED = 0.2  # A correlation, and it must be beyond chance too.
 _BEYOND_CHANCE = 4.5  # Standard errors.
 _NARROWEST = 0.003  # Of a column's spread: no relation is trusted to be more exact.
 _RESTING_SHARE = 0.4  # A column with so many rows at one value is judged by how far the others lie from it.
-_LONG_TAILS = 3.0  # The 97th percentile of the distance from the middle, over the 68th. A normal's is 2.2.
+_BEYOND_SPREAD, _BEYOND_FAR = 0.32, 0.03  # The shares of the rows beyond two distances from the middle.
+_SPARED = 2  # More rows beyond the farther, so that an outlier in a small table does not set it.
+_LONG_TAILS = 3.0  # The farther of those distances over the nearer. A normal's is 2.2.
 _TAIL_DOUBT = 8.0  # Over the root of the rows: by how much a few of them overstate that.
 _MIDDLE, _LEAST_SKEW = (0.05, 0.5, 0.95), 1.3  # The upper of the two spans between those quantiles, over the lower.
 _ELONGATED = 6.0  # A component's longest axis over its shortest, on a curve.
 _STEPS_FROM_ZERO, _WIDEST_FALL = 3, 50  # The least positive value is so many roundings, and fiftieths of the median.
 _LEVEL_ROWS = 8
+_LEAST_JUDGED = 0.8  # Of the rows, that must have a category's common levels for it to shift a block.
 _MOST_CATEGORIES = 30
 _WORTH_SHIFTING = 0.15  # Of a column's variance.
 
@@ -48,7 +51,7 @@ def categories_of(table: Table) -> list[Levels]:
     return [Levels(variable.name, variable.levels or ()) for variable in discrete[:_MOST_CATEGORIES]]
 
 
-def blocks_of(table: Table) -> tuple[Block, ...]:
+def blocks_of(table: Table) -> tuple[ColumnBlock, ...]:
     numbers = [variable for variable in _usable(table) if variable.form == "number" and not variable.is_discrete]
     if len(numbers) > MOST_COLUMNS:
         numbers = sorted(numbers, key=lambda v: -len(np.unique(table.sample[v.name][:1000])))[:MOST_COLUMNS]
@@ -95,7 +98,8 @@ def _scaled(feature: Feature, facts: Facts, rows: Chunk) -> Scaled | None:
         return None
     centre = np.median(values)
     offsets = np.sort(abs(values[values != centre] - centre))[::-1]
-    spread, far = offsets[int(0.32 * len(offsets))], offsets[min(int(0.03 * len(offsets)) + 2, len(offsets) - 1)]
+    spread = offsets[int(_BEYOND_SPREAD * len(offsets))]
+    far = offsets[min(int(_BEYOND_FAR * len(offsets)) + _SPARED, len(offsets) - 1)]
     return replace(
         column,
         centre=float(4 * centre),
@@ -130,8 +134,8 @@ def _floor(values: Floats) -> float:
 
 def _has_clusters(values: Floats) -> bool:
     """Whether a column has empty ground inside its range, where a value would be odd."""
-    deciles = np.nanquantile(values, np.linspace(0.02, 0.98, 25))
-    return bool(len(np.unique(deciles)) == len(deciles) and np.diff(deciles)[1:-1].max() > np.ptp(deciles) / 4)
+    marks = np.nanquantile(values, np.linspace(0.02, 0.98, 25))
+    return bool(len(np.unique(marks)) == len(marks) and np.diff(marks)[1:-1].max() > np.ptp(marks) / 4)
 
 
 def _related(points: Floats, widest: int) -> list[list[int]]:
@@ -139,7 +143,7 @@ def _related(points: Floats, widest: int) -> list[list[int]]:
     size, is_known = points.shape[1], ~np.isnan(points)
     ranks = np.array([np.searchsorted(np.sort(column), column) for column in points.T]).T / is_known.sum(axis=0)
     shapes = []
-    for turns in (1, 2, 3):
+    for turns in (1, 2, 3):  # Cosines of the ranks: a slope, a U and an S. A U that goes with a slope is a parabola.
         shape = np.where(is_known, np.cos(np.pi * turns * ranks), 0)
         shape = (shape - shape.sum(axis=0) / is_known.sum(axis=0)) * is_known
         shapes.append((shape / (np.linalg.norm(shape, axis=0) + 1e-12)).astype(np.float32))
@@ -168,7 +172,7 @@ def _most_explaining(values: Floats, categories: Sequence[Levels], rows: Chunk) 
     for category in categories:
         groups = category.groups(rows)
         is_known = (groups >= 0) & ~np.isnan(values)
-        if category.n_groups > 1 and is_known.sum() > 0.8 * np.count_nonzero(~np.isnan(values)):
+        if category.n_groups > 1 and is_known.sum() > _LEAST_JUDGED * np.count_nonzero(~np.isnan(values)):
             groups, known = groups[is_known], values[is_known] - values[is_known].mean()
             between = (np.bincount(groups, known) ** 2 / np.maximum(np.bincount(groups), 1)).sum()
             share = between / (known @ known + 1e-12) - category.n_groups / len(known)
@@ -197,7 +201,7 @@ def _straightest(columns: tuple[Scaled, ...], table: Table, rows: Chunk) -> tupl
     return min(dict.fromkeys([raw, columns, logs]), key=cost)
 
 
-def _related_block(columns: tuple[Scaled, ...], category: Levels | None, rows: Chunk, sample: Chunk) -> Block:
+def _related_block(columns: tuple[Scaled, ...], category: Levels | None, rows: Chunk, sample: Chunk) -> ColumnBlock:
     points, rng = points_of(columns, None, rows), np.random.default_rng(0)
     floors = np.array([_floor(column) for column in points.T])
     shifts, (mixture, cost) = None, best_mixture(points, floors, rng)
@@ -212,16 +216,16 @@ def _related_block(columns: tuple[Scaled, ...], category: Levels | None, rows: C
     axes = np.linalg.eigvalsh(mixture.precisions) ** 0.5
     is_curve = len(axes) > 1 and (axes[:, -1] > _ELONGATED * axes[:, 0]).any()
     ends = np.nanquantile(points_of(columns, shifts, rows), END_SHARES, axis=0) + np.outer([-1, 0, 0, 1], floors)
-    return Block(columns, shifts, mixture, ends[: 4 if is_curve else 0], _tails(columns, shifts, mixture, sample))
+    return ColumnBlock(columns, shifts, mixture, ends[: 4 if is_curve else 0], _tails(columns, shifts, mixture, sample))
 
 
-def _plain_block(columns: tuple[Scaled, ...], is_wild: bool, rows: Chunk, sample: Chunk) -> Block:
+def _plain_block(columns: tuple[Scaled, ...], is_wild: bool, rows: Chunk, sample: Chunk) -> ColumnBlock:
     points = points_of(columns, None, rows)
     mixture = independent(points, np.array([_floor(column) for column in points.T]))
     tails = _tails(columns, None, mixture, sample)
     if is_wild:
         tails[-1] = 0  # The distance would only repeat the farthest of them, and hide the other blocks' in the sum.
-    return Block(columns, None, mixture, np.empty((0, len(columns))), tails)
+    return ColumnBlock(columns, None, mixture, np.empty((0, len(columns))), tails)
 
 
 def _tails(columns: tuple[Scaled, ...], shifts: Shifts | None, mixture: Mixture, sample: Chunk) -> Floats:

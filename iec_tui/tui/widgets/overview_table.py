@@ -11,7 +11,7 @@ from textual.widgets import DataTable
 
 from iec_tui.compare.overview import overview_of
 from iec_tui.display import printable, shorten
-from iec_tui.plot import overview
+from iec_tui.plot import side_by_side
 from iec_tui.plot.inks import BOLD, Inks
 from iec_tui.results.description import Description
 from iec_tui.tui.widgets.column_widths import cutting_no_number
@@ -29,7 +29,7 @@ class OverviewCells:
 
 
 class OverviewTable(DataTable[Text]):
-    KEY = overview.KEY
+    KEY = side_by_side.KEY
 
     @dataclass
     class Moved(Message):
@@ -51,7 +51,7 @@ class OverviewTable(DataTable[Text]):
         for entry in entries:
             figures = [f"{entry.size:,}", *([printable(outcome.words(entry.name))] if outcome else [])]
             cells = [Text(figure, justify="right") for figure in figures]
-            cells += [overview.cell_text(cell, inks) for cell in found.cells[entry.name]]
+            cells += [side_by_side.cell_text(cell, inks) for cell in found.cells[entry.name]]
             name = Text.assemble((f"{entry.number:>2} ", entry.colour + BOLD), short[entry.name])
             words = [Text(f"  {printable(', '.join(texts[entry.name].words))}" if entry.name in texts else "")]
             rows[entry.name] = [name, *cells, *(words if texts else [])]

@@ -77,7 +77,7 @@ class Shifts:
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class ColumnBlock:
     columns: tuple[Scaled, ...]
     shifts: Shifts | None
     mixture: Mixture

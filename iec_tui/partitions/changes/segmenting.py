@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from iec_tui.partitions.changes.evidence import evidence_of
+from iec_tui.partitions.changes.likelihood import evidence_of
 from iec_tui.partitions.changes.signals import Signal, running_mean
 
 MOST_PERIODS = 12
