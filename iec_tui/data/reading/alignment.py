@@ -81,9 +81,8 @@ def alignment_of(lines: Sequence[str]) -> Alignment:
     gutters = [(end, start) for (_, end), (start, _) in pairwise(extents)]
     lines_up = all(end < start for end, start in gutters)
     alignment = Alignment(width, tuple((end + start + 1) // 2 for end, start in gutters) if lines_up else ())
-    return replace(
-        alignment, joins=bool((lengths_of(alignment.cells(pa.array(body[:-1], pa.string()))) <= width).all())
-    )
+    widths = lengths_of(alignment.cells(pa.array(body[:-1], pa.string())))
+    return replace(alignment, joins=bool((widths <= width).all()))
 
 
 def commonest(widths: Sequence[int]) -> int:

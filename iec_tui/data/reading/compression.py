@@ -21,7 +21,7 @@ _MAGIC = {
     "xz": rb"\xfd7zXZ\x00",
     "zip": rb"PK(\x03\x04|\x05\x06)",
 }
-_MARKER = re.compile(r"[._]|.*(\.crc|_\$folder\$)$|(Thumbs\.db|desktop\.ini)$")
+_MARKER = re.compile(r"[._]|~\$|.*(\.crc|_\$folder\$)$|(Thumbs\.db|desktop\.ini)$")
 _DOCUMENT = re.compile(r"(?i)(read_?me|licen[cs]e|citation|notice)(\.\w+)?$|.*\.(md|rst|pdf|docx?|html?|names)$")
 
 

@@ -1,5 +1,6 @@
 """Text whose cells are separated by a delimiter, or aligned with spaces."""
 
+import copy
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -21,6 +22,7 @@ from iec_tui.data.reading.splitting import DELIMITERS, HEAD_LINES, find_delimite
 from iec_tui.data.reading.stream import HEAD_BYTES, Lines, blocks_of_lines, is_large
 from iec_tui.data.reading.table_layout import find_layout
 from iec_tui.data.reading.totals import Totals
+from iec_tui.data.reading.written_lists import are_lists, as_lists
 from iec_tui.errors import IecError
 
 _ENCODING_NAMES = {
@@ -48,7 +50,10 @@ class Delimited(Source):
         self.names, self.unnamed, renamed = distinct_names(header)
         self.marks, self.is_large = ",." if self.delimiter == ";" else ".,", is_large(path)
         self._totals = Totals(self.layout, self.names, reading, self.marks, lambda: map(self._rows, self._blocks()))
-        self.notes = (*self.layout.notes, *renamed)
+        declared = dict(reading.naming(self.names).kinds)
+        undeclared = (place for place, name in enumerate(self.names) if name not in declared)
+        self._lists = {at for at in undeclared if at not in self.layout.valued and are_lists(self.layout.column(at))}
+        self.may_nest, self.notes = bool(self._lists), (*self.layout.notes, *renamed)
         if self.delimiter != "," and len(self.names) > 1:
             self.notes = (f"separated by {DELIMITERS.get(self.delimiter, self.delimiter)}", *self.notes)
 
@@ -63,6 +68,11 @@ class Delimited(Source):
             raise IecError("It is a binary file of no kind that iec-tui reads", "Save the table as CSV or Parquet")
         return head
 
+    def stored(self) -> Source:
+        whole = copy.copy(self)
+        whole._lists, whole.may_nest = set(), False
+        return whole
+
     def batches(self) -> Iterator[Callable[[], Batch]]:
         return (partial(self._batch, lines) for lines in self._blocks())
 
@@ -71,10 +81,12 @@ class Delimited(Source):
 
     def _batch(self, lines: Lines) -> Batch:
         rows = self._totals.left_out_of(self._rows(lines))
-        cells = pa.record_batch([*map(_rearmed, rows.cells.columns)], self.names) if self.is_export else rows.cells
+        columns = [*map(_rearmed, rows.cells.columns)] if self.is_export else rows.cells.columns
+        for place in self._lists:
+            columns[place] = as_lists(columns[place])
         if lines.encoding in _ENCODING_NAMES:
             rows.oddities.add(f"read as {_ENCODING_NAMES[lines.encoding]}")
-        return Batch(cells, lines.share, rows.oddities)
+        return Batch(pa.record_batch(columns, self.names), lines.share, rows.oddities)
 
     def _rows(self, lines: Lines) -> Rows:
         skipped = max(self.layout.first_line - lines.first_line, 0)

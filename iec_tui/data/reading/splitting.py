@@ -20,7 +20,8 @@ HEAD_LINES = 300
 COMMENT = r"^(#|//|```|% )"
 NO_COMMENT = r"^#(N/A|[A-Z/0]+[!?]|[0-9a-fA-F]{6}|\d+)$"  # A spreadsheet's errors, colours and ranks.
 
-_UNSPLIT = re.compile(r'[,;|\t]|\d -?\d|" "')  # Signs that a cell is really several.
+# Signs that a cell is really several, unless it is one list or object.
+_UNSPLIT = re.compile(r'(?![\[{].*[\]}]$).*?([,;|\t]|\d -?\d|" ")', re.S)
 # A delimiter's score is the share of lines that it gives the usual width, adjusted by these.
 _BASE_SCORE = 0.3  # So that a long preamble does not outweigh the rest.
 _VALUE_BONUS = 0.25
@@ -94,7 +95,7 @@ def _fit(lines: Sequence[str], delimiter: str) -> float:
     regular = [record for record in records if len(record.cells) == width]
     cells = [cell for record in regular[-20:] for cell in record.cells[:200] if cell]
     values = sum(map(looks_like_value, cells)) / len(cells)
-    unsplit = sum(_UNSPLIT.search(cell) is not None and not looks_like_value(cell) for cell in cells) / len(cells)
+    unsplit = sum(_UNSPLIT.match(cell) is not None and not looks_like_value(cell) for cell in cells) / len(cells)
     if delimiter == " " and (not values or all(looks_like_time(line.strip()) for line in lines[-2:])):
         return 0.0  # Words, or dates with their times.
     consistency = len(regular) / len(records)

@@ -149,6 +149,9 @@ def as_tar(path):
         ("pickle", lambda path: path.write_bytes(pickle.dumps(FRAME))),
         ("HTML", FRAME.to_html),
         ("XML", lambda path: FRAME.to_xml(path, parser="etree")),
+        ("XML", lambda path: FRAME.to_xml(path, parser="etree", xml_declaration=False)),
+        ("YAML", lambda path: path.write_text("- a: 1\n  b: 2\n- a: 3\n  b: 4\n")),
+        ("SQL", lambda path: path.write_text("-- rows\nINSERT INTO t VALUES (1, 2);\n")),
         ("tar archive", as_tar),
     ],
 )
@@ -184,3 +187,14 @@ def test_apply_gives_a_broken_line_its_row(cli, text):
     cli("export", path := written(text), "--where", "a > 2", "-o", "model.json")
     cli("apply", "model.json", path, "-o", "out.parquet")
     assert pd.read_parquet("out.parquet").iec_partition.isna().tolist() == [False, True, False]
+
+
+@pytest.mark.parametrize("spell", [lambda row: str(row.tolist()), str], ids=["a list", "numpy's"])
+def test_lists_written_in_a_csv_are_an_embedding_and_leave_as_they_came(rng, spell):
+    rows = rng.normal(size=(30, 40)).round(4)
+    frame = pd.DataFrame({"n": range(30), "e": [*map(spell, rows[:-1]), None]})
+    table = iec_tui.load(path := written(frame))
+    assert table.entries == ("n", "e")
+    assert_array_equal(column(table, "e[39]"), [*rows[:-1, 39], np.nan])
+    assert exported(table)["e"].to_pylist() == [*frame.e[:-1], None]
+    assert kinds(iec_tui.load(path, kinds={"e": "text"}))["e"] == "text"

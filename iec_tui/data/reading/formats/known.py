@@ -61,7 +61,7 @@ def _begins(pattern: bytes) -> Callable[[bytes], object]:
     return re.compile(pattern, re.S).match
 
 
-_JSON = rb"""(((#|//|```)[^\n]*\n)*\s*\{\s*"|\s*\[\s*(\{\s*["}]|\[|\]\s*$))"""
+_JSON = rb"""(((#|//|```)[^\n]*\n)*\s*\{\s*"|\s*\[\s*(\{\s*["}]|\[|[-+\d.eE,\s]*+\]?\s*$))"""
 FORMATS = (
     PARQUET := Format("Parquet", _begins(rb"PAR1(?![ -~]*\r?\n|\t)"), parquet.open_parquet),
     Format("Arrow", _begins(rb"ARROW1\x00|\xff\xff\xff\xff"), array_files.open_arrow),

@@ -39,6 +39,7 @@ _FILES = (
         "Restore it, and export a table",
     ),
     (rb"(PRAGMA foreign_keys=OFF;\s+)?BEGIN TRANSACTION;", "a dump of SQL", "Load it with sqlite3, and open that file"),
+    (rb"(--[^\n]*\n|\s)*+(CREATE TABLE|DROP TABLE|INSERT INTO) ", "a script of SQL", "Run it, and open the database"),
     (rb"##fileformat=VCF|BCF\x02", "a VCF or BCF file", "Make a table of it with bcftools query"),
     (rb"BAM\x01|CRAM[\x01-\x04]|@HD\tVN:", "a file of aligned reads (SAM, BAM or CRAM)", _NO_TABLE),
     (rb">[^\n]*\n[A-Za-z*-]{20,}\r?\n|@[^\n]*\n[ACGTUN]+\r?\n\+", "a FASTA or FASTQ file", _NO_TABLE),
@@ -53,7 +54,8 @@ _FILES = (
     (rb"version https://git-lfs", "a Git LFS pointer, and not the data", "Fetch the data with git lfs pull"),
     (rb'\{\s*"cells":\s*\[\s*\{\s*"(cell_type|attachments)"', "a Jupyter notebook", _NO_TABLE),
     (rb"(?i:(\xef\xbb\xbf)?\s*<(!doctype html|html|table))", "an HTML page", _with("pandas.read_html")),
-    (rb"(\xef\xbb\xbf)?\s*<\?xml", "an XML file", _with("pandas.read_xml")),
+    (rb"(\xef\xbb\xbf)?\s*<(\?xml|\w[^<>\n]*>\s*<\w)", "an XML file", _with("pandas.read_xml")),
+    (rb"%YAML|(---\r?\n)?- \w+: [^\n]*\n  \w+: ", "a YAML file", "Save its rows as JSON"),
 )
 # What marks a folder as one whose files are not simply the rows.
 _FOLDERS = (
