@@ -47,7 +47,7 @@ class Clauses:
 
     def is_missing(self) -> str:
         if self.variable.form == "string":
-            others = [*map(sql.literal, dict.fromkeys([*self._gap_cells, *self.codes]))]
+            others = [*map(sql.literal, self._gap_cells)]
         else:
             others = [*map(exact, self._number_codes)]
         tests = [f"{self._value} IS NULL"]

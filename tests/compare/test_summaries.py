@@ -52,6 +52,7 @@ CELLS = {
     "money": [f"${number:,}" for number in NUMBERS],
     "leading zeros": [f"{row // 100:05}" for row in range(ROWS)],
     "yes and no": ["Yes"] * 200 + ["No"] * 200,
+    "yes, no and nothing": [""] * 200 + ["Yes", "No"] * 100,
     "times": [time.isoformat() for time in HOURS],
     "zoned times": [time.isoformat() for time in HOURS.tz_localize("Asia/Tokyo")],
     "dates": list(pd.date_range("2024-01-01", periods=ROWS).strftime("%Y-%m-%d")),
@@ -86,6 +87,7 @@ def test_a_rule_selects_the_counted_rows_from_the_csv_itself(case):
         pa.array(with_some(1.0 * (GROUP == "a"), np.nan), from_pandas=False),
         pa.array(HOURS.tz_localize("Asia/Tokyo")),
         pa.array(GROUP == "a"),
+        pa.array(["", None] * 100 + ["x", "y"] * 100),
         pa.array(np.r_[np.geomspace(1e-5, 0.0123, 200) / 3, np.full(200, 0.1)], pa.float32()),
         pa.array([{"x y": number} for number in NUMBERS]),
     ],
@@ -96,10 +98,19 @@ def test_a_rule_selects_the_counted_rows_from_the_parquet_itself(cells):
     check_on_the_file("t.parquet")
 
 
-def test_a_column_that_sql_would_read_otherwise_is_in_no_rule():
-    dates = pd.date_range("2024-01-01", periods=ROWS).strftime("%d.%m.%Y")
-    pd.DataFrame({"g": GROUP, "day": dates}).to_csv("t.csv", index=False)
+@pytest.mark.parametrize(
+    "cells",
+    [HOURS.strftime("%d.%m.%Y %H:%M"), [f"({n})" for n in NUMBERS[:200]] + NUMBERS[200:]],
+    ids=["day first", "accountants' negatives"],
+)
+def test_a_column_that_sql_would_read_otherwise_is_in_no_rule(cells):
+    pd.DataFrame({"g": GROUP, "v": cells}).to_csv("t.csv", index=False)
     assert iec_tui.describe("t.csv", "g").rules() == {}
+
+
+def test_a_typed_duration_is_in_no_rule():
+    pq.write_table(pa.table({"g": GROUP, "v": HOURS - HOURS[0]}), "t.parquet")
+    assert iec_tui.describe("t.parquet", "g").rules() == {}
 
 
 @pytest.mark.parametrize("name", ["index", "values", "user", "Mixed", 'a "b"'])

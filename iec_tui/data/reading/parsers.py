@@ -33,6 +33,7 @@ class Parser:
     doubt: str = ""  # What could be read another way.
     whole: bool = False  # Written as whole numbers, which may be codes such as 00501.
     rounded: bool = False  # Short decimals, held as float32.
+    is_duration: bool = False  # Typed as one. We hold seconds, and the file has its own unit.
     zones: frozenset[str] = frozenset()  # Those seen after its times.
 
 
@@ -157,4 +158,4 @@ def _strings(cells: pa.Array, parser: Parser) -> Parsed:
     levels = pc.if_else(is_gap, None, levels)
     differs = pc.not_equal(cells, levels)
     respelt = zip(*(side.filter(differs)[:MAX_LEVELS].to_pylist() for side in (cells, levels)))
-    return Parsed(np.empty(0), levels, gap_cells=_distinct(cells.filter(is_gap)), respelt=[*respelt])
+    return Parsed(np.empty(0), levels, gap_cells=cells.filter(is_gap)[:EXAMPLES].to_pylist(), respelt=[*respelt])

@@ -182,7 +182,14 @@ def plan_for(source: Source, reading: Reading) -> Plan:
             form = "string"
         rounded = pa.types.is_float32(cells.type) and is_rounded(cells[::step].to_numpy(zero_copy_only=False))
         zones = frozenset({"UTC"} if getattr(cells.type, "tz", None) else ())  # Arrow holds any zone's times in UTC.
-        parsers[name] = Parser(form, PLAIN, codes=reading.missing_in(name), rounded=rounded, zones=zones)
+        parsers[name] = Parser(
+            form,
+            PLAIN,
+            codes=reading.missing_in(name),
+            rounded=rounded,
+            zones=zones,
+            is_duration=pa.types.is_duration(cells.type),
+        )
         if not source.typed or (form == "string" and wanted.get(name) in ("number", "time")):
             seen[name] = _some_text(cells, step)
         elif _may_count_time(name, cells.type, wanted.get(name)):

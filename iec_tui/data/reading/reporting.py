@@ -1,5 +1,6 @@
 """Telling the user what reading decided, left out or could not read."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,12 +12,13 @@ from iec_tui.data.reading.convert import Findings
 from iec_tui.data.reading.inputs import Input
 from iec_tui.data.reading.numbers import PLAIN, NumberStyle
 from iec_tui.data.reading.options import DateOrder, DecimalMark
-from iec_tui.data.reading.parsers import Parser
 from iec_tui.data.reading.plan import CellTally, Plan, date_order_of, decimal_mark_of
 from iec_tui.data.reading.spellings import MISSING_DATES, looks_like_number
 from iec_tui.data.reading.times import TimeStyle
 from iec_tui.data.reading.zones import is_abbreviation, zone_notes
 from iec_tui.display import counted, listed
+
+_BEYOND_A_CAST = re.compile(r"\(\D?\d|\d-$|\u2212|\d[dD][-+]\d", re.MULTILINE)  # (5), 5-, a true minus, 5D+00.
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class ColumnReport:
     embedding: str = ""  # The embedding that it is one dimension of.
     # How it is written, for SQL that is to run on the file itself.
     respelt: tuple[tuple[str, str], ...] = ()  # Cells that differ from their level, each with that level.
-    gap_cells: tuple[str, ...] = ()  # Some of the cells that became gaps, other than empty ones.
+    gap_cells: tuple[str, ...] = ()  # Some of the cells that became gaps, other than nulls.
     is_literal: bool = True  # A plain cast of a cell gives its value, or else `styles` say why not.
     is_zoned: bool = False  # Times with an offset or a zone.
     role: Role = ""
@@ -65,7 +67,7 @@ def report_on(
     embeddings = {name: whole for source in sources for name, whole in source.embeddings.items()}
     roles = {name: role for source in sources for name, role in source.roles.items()}
     paths = {name: path for source in sources for name, path in source.paths.items()}
-    columns = {}
+    columns, is_typed = {}, all(source.typed for source in sources)
     for name, tally in totals.items():
         parsers = [plan.parsers[name] for plan in plans if name in plan.parsers]
         columns[name] = ColumnReport(
@@ -77,8 +79,8 @@ def report_on(
             styles=tuple(_number_style(plan, name) for plan in plans),
             embedding=embeddings.get(name, ""),
             respelt=tuple(tally.respelt),
-            gap_cells=tuple(tally.gap_cells),
-            is_literal=all(map(_is_literal, parsers)),
+            gap_cells=tuple(cell for cell in tally.gap_cells if cell or is_typed),  # In text, nothing is a null.
+            is_literal=all(_is_literal(plan, name) for plan in plans if name in plan.parsers),
             is_zoned=any(parser.zones for parser in parsers),
             role=roles.get(name, ""),
             path=paths.get(name, ()),
@@ -86,7 +88,10 @@ def report_on(
     return Report(columns, (*notes, *_near_levels(columns)), decimal_mark_of(plans), date_order_of(plans))
 
 
-def _is_literal(parser: Parser) -> bool:
+def _is_literal(plan: Plan, name: str) -> bool:
+    parser = plan.parsers[name]
+    if parser.form == "number" and (parser.is_duration or _BEYOND_A_CAST.search("\n".join(plan.seen.get(name, ())))):
+        return False
     is_plain = isinstance(parser.style, NumberStyle) or parser.style in (TimeStyle(), ClockStyle())
     return is_plain and not any(map(is_abbreviation, parser.zones))
 
