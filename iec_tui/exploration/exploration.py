@@ -277,7 +277,7 @@ class Exploration:
         state = self.state
         if changed := state.columns & adopting.turned_to_words(self._whole, table):
             state, self._earlier = adopting.without_columns(state, changed), UndoStack()
-            current_watch().note(f"Later rows hold words, so the views and partitions drop {listed(sorted(changed))}")
+            current_watch().note(f"Later rows hold words, so the views and groups drop {listed(sorted(changed))}")
         self._become(adopting.with_late_levels(state, table), table)
         self._earlier.move_to(table)
 
