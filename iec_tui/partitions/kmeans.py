@@ -23,7 +23,7 @@ class Fit:
 
 def tame(points: Floats, spreads: Floats) -> Floats:
     """(n_variables, n) `points` without the few wild ones, each of which would claim a cluster."""
-    wild = (abs(points) > (_WILD * spreads[:, None]).astype(np.float32)).any(axis=0)
+    wild = (abs(points) > _WILD * spreads[:, None]).any(axis=0)
     return np.ascontiguousarray(points[:, ~wild]) if 0 < wild.mean() <= 0.2 else points
 
 

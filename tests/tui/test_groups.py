@@ -120,7 +120,7 @@ def test_unassigned_rows_are_a_group_that_can_be_looked_at(iris):
 def test_the_overview_holds_every_group_against_variables_and_the_outcome(app):
     user = app(demo="penguins").press("tab").command("outcome").answer("body_mass")
     assert re.search(r"Gentoo +124 +5000", user.screen())
-    assert re.search(r"Gentoo +124 +5000 +.*216↑", user.press("o").screen())
+    assert re.search(r"Gentoo +124 +5000 +.*47\.3↑", user.press("o").screen())
     assert user.colours() != user.press("down").colours()  # The view below lights the row's group.
     assert "Chinstrap (n = 68)" in user.press("enter").screen()
 
