@@ -15,6 +15,7 @@ from iec_tui.partitions import making
 from iec_tui.partitions.odd_rows import by_oddness
 from iec_tui.partitions.partitioning import Partitioning
 from iec_tui.partitions.periods import by_periods
+from iec_tui.search.ordering import clearest
 
 
 @dataclass(frozen=True)
@@ -110,6 +111,8 @@ def divide(
         if partitioning and not wants_panel and place is None:
             return Divided(table, partitioning)
         snapshot = Exploration(table, views=views).snapshot
+        if partitioning and place is None:
+            place = clearest([panel.view for panel in snapshot.panels], table.sample, partitioning)
     panel = snapshot.focused if place in (None, snapshot.state.focus) else snapshot.panels[place or 0]
     if division.groups is not None:
         partitioning = snapshot.bench.with_suggestions(panel.cut(operator.index(division.groups)))

@@ -17,6 +17,7 @@ _FEW_COMPONENTS = 10
 _ANGLES_FROM = 6  # Features. Among fewer, the direction alone loses too much.
 _OWN_GROUPS = 0.02  # A score of `valleys_along`, from which a number counts though it is linked to no other.
 _WIDEST_RANGE = 16  # Standard deviations. One wild value must not scale a feature away.
+_LONE_COLUMNS = 2
 _LEVEL_WEIGHT = 1.5  # Of an indicator, so that a category weighs about as much as a standardised number.
 
 
@@ -76,12 +77,13 @@ class Starts:
 
     def first(self) -> list[Start]:
         """Likeliest first."""
-        by_range, standardised = self.by_range * self.telling, self.standardised * self.telling
+        telling, usable = self.telling & ~self._lone_levels, self.usable & ~self._lone_levels
+        by_range, standardised = self.by_range * telling, self.standardised * telling
         return [
             Start("scaled by range, evened", by_range, 0.5),
             Start("by direction", by_range, 0, True),
             *self._blocks(),
-            Start("standardised", self.standardised * self.usable),
+            Start("standardised", self.standardised * usable),
             Start("by direction, evened", standardised, 0.5, True),
             Start("scaled by range", by_range),
             Start("leading components", standardised, 1, count=_FEW_COMPONENTS),
@@ -102,13 +104,19 @@ class Starts:
     def _blocks(self) -> Iterator[Start]:
         blocks, kinds = self.dependence.blocks, (self.usable & ~self.is_discrete, self.usable & self.is_discrete)
         for block in blocks:
-            yield Start(self._sized(block), self.by_range * block, 0.5)
+            yield Start(self._sized(block & ~self._lone_levels), self.by_range * (block & ~self._lone_levels), 0.5)
         if not blocks and min(map(np.count_nonzero, kinds)) >= 3:
             yield Start("numbers only", self.standardised * kinds[0])
             yield Start("categories only", self.by_range * kinds[1])
 
     def _sized(self, features: Mask) -> str:
         return counted(len(self.references.space.by_variable(features.astype(float))), "variable")
+
+    @cached_property
+    def _lone_levels(self) -> Mask:
+        """A category or two among numbers, such as an annotation, whose islands would only repeat it."""
+        columns = set(np.array(self.references.space.names)[self.usable & self.is_discrete])
+        return self.is_discrete & (len(columns) <= _LONE_COLUMNS < np.count_nonzero(self.telling & ~self.is_discrete))
 
     @cached_property
     def _ranges(self) -> Floats:

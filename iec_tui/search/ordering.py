@@ -5,10 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from iec_tui.arrays import Floats, Ints
+from iec_tui.data.chunk import Chunk
+from iec_tui.partitions.density import grid_cells
 from iec_tui.partitions.judging import GroupFinder
+from iec_tui.partitions.partitioning import Partitioning
 from iec_tui.view import View
 
 _ROWS = 1500
+_CELLS = 12  # Along each side of a view.
 _REPEAT_WORTH = 0.15  # What a view is still worth if one before it shows the very same groups.
 _FAINT = 1e-3  # The information granted to one cloud, so that such views keep the order that they came in.
 
@@ -25,6 +29,18 @@ def best_first(views: Sequence[View], finder: GroupFinder) -> list[int]:
         worth[order] = -1
         order.append(int(np.argmax(worth)))
     return order
+
+
+def clearest(views: Sequence[View], sample: Chunk, partitioning: Partitioning) -> int:
+    """The place of the view in which a row's position says most about its group."""
+    few = sample.head(_ROWS)
+    groups = partitioning.codes(few).astype(int) + 1
+
+    def doubt(view: View) -> float:
+        cells = grid_cells(view.coordinates(few), view.window(sample), _CELLS, clamped=True)
+        return _entropy(cells * (groups.max() + 1) + groups) - _entropy(cells)
+
+    return int(np.argmin([*map(doubt, views)]))
 
 
 def agreement(one: Ints, other: Ints) -> float:

@@ -7,7 +7,9 @@ from sklearn.datasets import load_digits, load_wine
 from sklearn.metrics import adjusted_mutual_info_score as agreement
 
 import iec_tui
+from benchmarks.puzzles import legibility
 from iec_tui.compute.watch import Watch, watching
+from iec_tui.exploration.division import Division, divide
 from tests.tables import blobs
 
 
@@ -110,3 +112,24 @@ def test_one_cloud_is_called_one_cloud_and_its_cuts_are_slices(rng, name):
     assert {panel.title for panel in run.panels} == {"one cloud"}
     run.cut(3)
     assert (run.panels[0].title, len(set(run.panels[0].labels()))) == ("3 slices", 3)
+
+
+def test_a_lone_category_is_not_what_the_first_maps_show(rng):
+    values = rng.normal(size=(600, 1)) + rng.normal(size=(600, 6))
+    frame = pd.DataFrame(values).assign(band=pd.qcut(values.sum(axis=1), 4, labels=list("abcd")))
+    assert "band" not in iec_tui.Exploration(iec_tui.load(frame), views="maps").panels[0].heaviest
+
+
+def test_a_table_that_is_mostly_categories_has_them_in_its_planes(rng):
+    truth = rng.integers(2, size=600)
+    answers = np.where(rng.random((600, 8)) < 0.9, truth[:, None], 1 - truth[:, None])
+    frame = pd.DataFrame(np.array(["no", "yes"])[answers]).assign(age=rng.random(600), spend=rng.random(600))
+    assert agreement(truth, iec_tui.Exploration(iec_tui.load(frame), views="planes").panels[0].labels()) > 0.9
+
+
+def test_given_groups_are_pictured_in_the_view_that_shows_them_best(rng):
+    table = iec_tui.load(np.c_[blobs(rng, 900, count=5, noise=3, radius=8)[0], rng.normal(size=900)])
+    divided = divide(table, Division(where="x6 > 0"), is_pictured=True)
+    groups = divided.partitioning.codes(table.pieces[0]())
+    scores = [legibility(panel.coordinates(), groups) for panel in divided.snapshot.panels]
+    assert legibility(divided.panel.coordinates(), groups) > max(scores) - 0.05 > scores[0]
