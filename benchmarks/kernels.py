@@ -90,7 +90,7 @@ def clustering(rng):
 
     def ours():
         with serial_blas():
-            members = Clusterings(run.bench, K).members([Child(genes, "") for genes in weights], None)
+            members = Clusterings(run.analysis, K).members([Child(genes, "") for genes in weights], None)
         return np.hstack(run.table.reduce(LabelEverything([member.rule for member in members])))
 
     by_column = np.ascontiguousarray(values.T)

@@ -12,7 +12,7 @@ from iec_tui.data.table import Table
 from iec_tui.data.variables import Choices
 from iec_tui.display import counted, printable
 from iec_tui.errors import IecError
-from iec_tui.exploration.commands import flags_for
+from iec_tui.exploration.command_lines import flags_for
 from iec_tui.exploration.division import Division, divide
 from iec_tui.exploration.opening import Request
 from iec_tui.exploration.resuming import check_same_data, latest

@@ -12,7 +12,7 @@ from iec_tui.data.reading.inputs import WhichTable
 from iec_tui.data.table import Table
 from iec_tui.display import counted, listed, printable
 from iec_tui.errors import IecError
-from iec_tui.exploration.commands import flags_for, input_words, stem_for
+from iec_tui.exploration.command_lines import flags_for, input_words, stem_for
 from iec_tui.exploration.exploration import Exploration
 from iec_tui.exploration.opening import Request
 from iec_tui.exploration.resuming import lost_columns, to_continue

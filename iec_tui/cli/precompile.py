@@ -68,7 +68,7 @@ def _compile_for_tables() -> None:
     from iec_tui.data.table import Table
     from iec_tui.exploration.division import Division
     from iec_tui.exploration.exploration import Exploration
-    from iec_tui.plot.counting import CountDots, View
+    from iec_tui.plot.counting import CountDots, FramedView
     from iec_tui.projection import plane_of
 
     def made_up(n_rows: int) -> Table:
@@ -79,7 +79,7 @@ def _compile_for_tables() -> None:
 
     small = made_up(_FEW_ROWS)
     plane = plane_of(space_of(small), 0, 1)
-    small.reduce(CountDots([View(plane, plane.window(small.sample))], 10, 10))
+    small.reduce(CountDots([FramedView(plane, plane.window(small.sample))], 10, 10))
     groups = Division(label="group").directly(small)
     rank(small, groups)["0"]
     curves_of(made_up(_MANY_ROWS), Comparison(groups), ["a", "b"], budget=_FEW_ROWS // 10)

@@ -32,10 +32,6 @@ class Piece:
         """Of the whole block."""
         return self.block.n_rows
 
-    @property
-    def filters(self) -> bool:
-        return self.kept is not None
-
     def __call__(self) -> Chunk:
         block = self.block.opened() if isinstance(self.block, DiskBlock) else self.block
         chunk = Chunk(self.columns, block, range(self.first_row, self.first_row + self.n_rows), self.start)

@@ -115,7 +115,7 @@ def divide(
             place = clearest([panel.view for panel in snapshot.panels], table.sample, partitioning)
     panel = snapshot.focused if place in (None, snapshot.state.focus) else snapshot.panels[place or 0]
     if division.groups is not None:
-        partitioning = snapshot.bench.with_suggestions(panel.cut(operator.index(division.groups)))
+        partitioning = snapshot.analysis.with_suggestions(panel.cut(operator.index(division.groups)))
     return Divided(table, partitioning or panel.partitioning, snapshot, panel)
 
 

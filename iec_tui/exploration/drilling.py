@@ -33,7 +33,7 @@ def outside(snapshot: Snapshot) -> State:
     kept, chosen = outer.kept, outer.chosen
     inner = snapshot.colouring if snapshot.colouring is setup.chosen else None
     if inner and inner not in kept:
-        chosen = snapshot.inside(within, snapshot.bench.with_suggestions(inner))
+        chosen = snapshot.inside(within, snapshot.analysis.with_suggestions(inner))
         kept = (*(old for old in kept if old not in (within.partitioning, chosen)), chosen)
     own = tuple(old for old in setup.kept if old not in outer.kept)
     state = state.with_scope(replace(state.scope, left=replace(setup, kept=own, steered=None)))

@@ -16,13 +16,13 @@ from iec_tui.data.variables import Choices
 from iec_tui.display import listed
 from iec_tui.errors import IecError, one_of, whole_number
 from iec_tui.evolution.breeding import ELITE, POPULATION, Child
-from iec_tui.exploration import adopting, drilling, generations, pointing
+from iec_tui.exploration import after_preview, drilling, generations, requested_views
+from iec_tui.exploration.analysis import Analysis
 from iec_tui.exploration.modes import Clusterings, Projections
 from iec_tui.exploration.snapshot import Panel, Snapshot
-from iec_tui.exploration.starting import bench_of, show_early, started
+from iec_tui.exploration.starting import analysis_of, show_early, started
 from iec_tui.exploration.state import Bookmark, Generation, Member, Mode, Setup, State, Views
 from iec_tui.exploration.undoing import Step, UndoStack
-from iec_tui.exploration.workbench import Workbench
 from iec_tui.partitions import cutting
 from iec_tui.partitions.centres import Centres
 from iec_tui.partitions.gates import gate_of
@@ -62,7 +62,7 @@ class Exploration:
                 raise IecError("The published algorithm breeds planes only", "Ask for the paper or for maps")
             state = State(int(seed), bool(paper), Setup(table.choices), mode, k, views=views)
         self._earlier = UndoStack()
-        self._benches: dict[int, Workbench] = {}
+        self._analyses: dict[int, Analysis] = {}
         self._whole = table
         self._become(state)
 
@@ -87,14 +87,14 @@ class Exploration:
         return self.state.history.position
 
     @property
-    def bench(self) -> Workbench:
-        return self.snapshot.bench
+    def analysis(self) -> Analysis:
+        return self.snapshot.analysis
 
     def densities(self, width: int, height: int) -> Ints:
         """(9, height, width): each panel's count of rows per dot, top row first, from one pass over every row."""
         size = whole_number(width, 1, 4096, "The width"), whole_number(height, 1, 4096, "The height")
         views = list(dict.fromkeys(panel.view for panel in self.panels))
-        framed = [counting.View(view, view.window(self.table.sample)) for view in views]
+        framed = [counting.FramedView(view, view.window(self.table.sample)) for view in views]
         counts = counting.in_view(self.table.reduce(counting.CountDots(framed, *size), "Drawing"))
         return counts[[views.index(panel.view) for panel in self.panels], 0].astype(np.int64)
 
@@ -131,11 +131,11 @@ class Exploration:
     def simplify(self) -> None:
         """Rewrite the focused view with the fewest variables that keep its picture."""
         with serial_blas():
-            projection = pointing.simpler(self.bench, self.snapshot.focused.view, generations.rng_for(self.state))
+            view = requested_views.simpler(self.analysis, self.snapshot.focused.view, generations.rng_for(self.state))
         if self.state.mode == "clusters":
-            self.share_view(projection)
+            self.share_view(view)
         else:
-            self._extend(lambda state, *_: generations.with_focused(state, Member(projection, "simplified")))
+            self._extend(lambda state, *_: generations.with_focused(state, Member(view, "simplified")))
 
     def steer(self, view: View, origin: str = "steered") -> None:
         """Show another view in place of the focused panel's, until the focus or the generation changes."""
@@ -154,12 +154,12 @@ class Exploration:
     def pull_apart(self, partition: Partition | str, against: str | None = None) -> None:
         """Nine views that separate a partition from the rest, or from another."""
         part = self._named(partition)
-        self._point_at(part, lambda rng: pointing.pulling_apart(self.bench, part, against, rng))
+        self._show_planes_for(part, lambda rng: requested_views.pulling_apart(self.analysis, part, against, rng))
 
     def look_inside(self, partition: Partition | str) -> None:
         """Nine views of the structure within a partition, with the other rows still drawn."""
         part = self._named(partition)
-        self._point_at(part, lambda rng: pointing.looking_inside(self.bench, part, rng))
+        self._show_planes_for(part, lambda rng: requested_views.looking_inside(self.analysis, part, rng))
 
     # Clusters mode
 
@@ -174,7 +174,7 @@ class Exploration:
         if state.mode == "clusters":
             current = state.history.current
             with serial_blas():
-                members = Clusterings(self.bench, k).refitted(current.members, state.focused)
+                members = Clusterings(self.analysis, k).refitted(current.members, state.focused)
             state = state.with_history(state.history.with_current(replace(current, members=members)))
         self._become(state)
 
@@ -272,13 +272,13 @@ class Exploration:
         others = [old for old in self.state.bookmarks if old.name != bookmark.name]
         self._become(replace(self.state, bookmarks=(*others, bookmark)))
 
-    def adopt(self, table: Table) -> None:
+    def move_to_whole(self, table: Table) -> None:
         """Go on with the whole of the table that was previewed."""
         state = self.state
-        if changed := state.columns & adopting.turned_to_words(self._whole, table):
-            state, self._earlier = adopting.without_columns(state, changed), UndoStack()
+        if changed := state.columns & after_preview.turned_to_words(self._whole, table):
+            state, self._earlier = after_preview.without_columns(state, changed), UndoStack()
             current_watch().note(f"Later rows hold words, so the views and groups drop {listed(sorted(changed))}")
-        self._become(adopting.with_late_levels(state, table), table)
+        self._become(after_preview.with_late_levels(state, table), table)
         self._earlier.move_to(table)
 
     # How every change lands
@@ -310,15 +310,15 @@ class Exploration:
         else:
             self.use(edited, instead_of=old)
 
-    def _extend(self, make: Callable[[State, Workbench, generations.Show], Generation]) -> None:
+    def _extend(self, make: Callable[[State, Analysis, generations.Show], Generation]) -> None:
         with serial_blas():
-            generation = make(self.state, self.bench, partial(show_early, self.snapshot))
+            generation = make(self.state, self.analysis, partial(show_early, self.snapshot))
         self._become(self.state.with_history(self.state.history.extended(generation)))
 
-    def _point_at(self, partition: Partition, children: Callable[[np.random.Generator], list[Child]]) -> None:
+    def _show_planes_for(self, partition: Partition, children: Callable[[np.random.Generator], list[Child]]) -> None:
         state = started(replace(self.snapshot, state=replace(self.state, mode="projections")))
         with serial_blas():
-            members = Projections(self.bench).members(children(generations.rng_for(state)), None)
+            members = Projections(self.analysis).members(children(generations.rng_for(state)), None)
         self._become(replace(state.with_history(state.history.extended(Generation(tuple(members)))), focus=0))
         self.use(partition.partitioning, partition.name)
 
@@ -337,22 +337,22 @@ class Exploration:
     def _become(self, state: State, table: Table | None = None) -> None:
         """Nothing changes unless everything that the new state needs can be made."""
         before: Snapshot | None = getattr(self, "snapshot", None)
-        whole, benches = table or self._whole, self._benches
+        whole, analyses = table or self._whole, self._analyses
         if whole.choices != state.setup.choices:
             whole = whole.choosing(state.setup.choices)
         if before and whole is not self._whole:
-            benches = {}
+            analyses = {}
             if state.is_untouched:  # Nobody has chosen among these yet, so start from the better table.
                 histories = {mode: old for mode, old in state.scope.histories.items() if mode != state.mode}
                 state = state.with_scope(replace(state.scope, histories=histories))
-        bench = bench_of(state, state.scope_place, whole, benches)
-        assert bench.space  # Raises if too few variables are left to draw.
-        draft = Snapshot.of(whole, bench, state, before)
+        analysis = analysis_of(state, state.scope_place, whole, analyses)
+        assert analysis.space  # Raises if too few variables are left to draw.
+        draft = Snapshot.of(whole, analysis, state, before)
         state = started(draft)
         has_moved = before and before.is_steered and before.state.focused is not state.focused
         if has_moved:
             state = replace(state, setup=replace(state.setup, steered=None))
         self.snapshot = replace(draft, state=state)
-        self._whole, self._benches = whole, benches
+        self._whole, self._analyses = whole, analyses
         if has_moved:
             self._earlier.forget_steering(self._step)

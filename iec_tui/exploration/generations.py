@@ -8,10 +8,10 @@ import numpy as np
 
 from iec_tui.errors import IecError
 from iec_tui.evolution.breeding import ELITE, POPULATION, elite_places
+from iec_tui.exploration.analysis import Analysis
 from iec_tui.exploration.mixing import Maps, PlanesAndMaps
 from iec_tui.exploration.modes import Clusterings, Early, Projections, Published
 from iec_tui.exploration.state import Generation, Member, State
-from iec_tui.exploration.workbench import Workbench
 
 Show = Callable[[Mapping[int, Member]], None]  # Hears the places that are settled, while the others are being made.
 
@@ -32,13 +32,13 @@ class Species(Protocol):
     ) -> list[Member]: ...
 
 
-def species_of(state: State, bench: Workbench) -> Species:
-    genetic = Clusterings(bench, state.k or 2) if state.mode == "clusters" else Projections(bench)
+def species_of(state: State, analysis: Analysis) -> Species:
+    genetic = Clusterings(analysis, state.k or 2) if state.mode == "clusters" else Projections(analysis)
     if state.paper:
         return Published(genetic)
     if state.mode == "clusters" or state.views == "planes":
         return genetic
-    return Maps(bench) if state.views == "maps" else PlanesAndMaps(bench)
+    return Maps(analysis) if state.views == "maps" else PlanesAndMaps(analysis)
 
 
 def rng_for(state: State) -> np.random.Generator:
@@ -48,36 +48,37 @@ def rng_for(state: State) -> np.random.Generator:
     return np.random.default_rng([state.seed, state.scope_place, state.mode == "clusters", place])
 
 
-def first(state: State, bench: Workbench, show: Show) -> Generation:
-    return Generation(tuple(species_of(state, bench).start(rng_for(state), _early({}, show))))
+def first(state: State, analysis: Analysis, show: Show) -> Generation:
+    return Generation(tuple(species_of(state, analysis).start(rng_for(state), _early({}, show))))
 
 
-def fresh(state: State, bench: Workbench, show: Show) -> Generation:
+def fresh(state: State, analysis: Analysis, show: Show) -> Generation:
     """Nine that owe nothing to the ratings."""
-    return Generation(tuple(species_of(state, bench).novel(_seen(state), POPULATION, rng_for(state), _early({}, show))))
+    members = species_of(state, analysis).novel(_seen(state), POPULATION, rng_for(state), _early({}, show))
+    return Generation(tuple(members))
 
 
-def bred(state: State, bench: Workbench, show: Show) -> Generation:
+def bred(state: State, analysis: Analysis, show: Show) -> Generation:
     history, source = state.history, state.history.source
     if source is None:
-        return fresh(state, bench, show)
+        return fresh(state, analysis, show)
     parents = history.generations[source]
     earlier = [old for old in history.generations[:source] if any(old.fitness)]
     kept = {place: _kept(parents.members[place]) for place in elite_places(parents.fitness)}
     if len(kept) == POPULATION:
         raise IecError("All nine are rated 10 and would be kept, which leaves no room for a child", "Rate some lower")
     lineage = [*earlier[-_REMEMBERED:], parents]
-    children = species_of(state, bench).children(lineage, _seen(state), rng_for(state), _early(kept, show))
+    children = species_of(state, analysis).children(lineage, _seen(state), rng_for(state), _early(kept, show))
     return Generation(_around(kept, children), parent=source)
 
 
-def with_immigrants(state: State, bench: Workbench, show: Show) -> Generation:
+def with_immigrants(state: State, analysis: Analysis, show: Show) -> Generation:
     """The rated panels as they are, and random newcomers in the other places."""
     current = state.history.current
     kept = {place: member for place, member in enumerate(current.members) if current.fitness[place]}
     if len(kept) == POPULATION:
         raise IecError("Immigrants take the unrated places, and there are none", "Clear a rating")
-    newcomers = species_of(state, bench).randoms(POPULATION - len(kept), "immigrant", state.focused, rng_for(state))
+    newcomers = species_of(state, analysis).randoms(POPULATION - len(kept), "immigrant", state.focused, rng_for(state))
     return replace(current, members=_around(kept, newcomers))
 
 

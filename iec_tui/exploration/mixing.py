@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from iec_tui.evolution.breeding import POPULATION, elite_places
+from iec_tui.exploration.analysis import Analysis
 from iec_tui.exploration.modes import Early, Projections
 from iec_tui.exploration.state import Generation, Member
-from iec_tui.exploration.workbench import Workbench
 from iec_tui.maps.map import Map
 from iec_tui.search.maps import Proposal
 from iec_tui.search.ordering import best_first
@@ -22,16 +22,16 @@ _NOVEL_FROM = 5  # Maps among the children. One of so many is something else.
 
 @dataclass(frozen=True)
 class Maps:
-    bench: Workbench
+    analysis: Analysis
 
     def start(self, rng: np.random.Generator, early: Early) -> list[Member]:
-        return _best_first(self.bench, _members(self.bench.maps.start(POPULATION, rng)))[:POPULATION]
+        return _best_first(self.analysis, _members(self.analysis.maps.start(POPULATION, rng)))[:POPULATION]
 
     def novel(self, seen: Sequence[Member], count: int, rng: np.random.Generator, early: Early) -> list[Member]:
-        return _best_first(self.bench, _members(self.bench.maps.novel(count, rng)))
+        return _best_first(self.analysis, _members(self.analysis.maps.novel(count, rng)))
 
     def randoms(self, count: int, origin: str, like: Member | None, rng: np.random.Generator) -> list[Member]:
-        return [Member(made.view, origin) for made in self.bench.maps.novel(count, rng)]
+        return [Member(made.view, origin) for made in self.analysis.maps.novel(count, rng)]
 
     def children(
         self, lineage: Sequence[Generation], seen: Sequence[Member], rng: np.random.Generator, early: Early
@@ -40,9 +40,9 @@ class Maps:
 
     def some_children(self, parents: Generation, count: int, rng: np.random.Generator) -> list[Member]:
         """One more is bred than is shown, and the one with the least to show is dropped."""
-        search, n_novel, n_spare = self.bench.maps, int(count >= _NOVEL_FROM), int(count > FEWEST_MAPS)
+        search, n_novel, n_spare = self.analysis.maps, int(count >= _NOVEL_FROM), int(count > FEWEST_MAPS)
         children = search.children([m.view for m in parents.members], parents.fitness, count - n_novel + n_spare, rng)
-        children.sort(key=lambda child: -self.bench.finder.grouping_of(child.view).information)
+        children.sort(key=lambda child: -self.analysis.finder.grouping_of(child.view).information)
         return _members([*children[: count - n_novel], *search.novel(n_novel, rng)])
 
 
@@ -50,18 +50,18 @@ class Maps:
 class PlanesAndMaps:
     """Planes take the last places, which are settled first. A map of one cloud only displaces a random plane."""
 
-    bench: Workbench
+    analysis: Analysis
 
     def start(self, rng: np.random.Generator, early: Early) -> list[Member]:
-        planes = Projections(self.bench).start(rng, early)
-        return self._mixed(planes, lambda: self.bench.maps.start(0, rng), early)
+        planes = Projections(self.analysis).start(rng, early)
+        return self._mixed(planes, lambda: self.analysis.maps.start(0, rng), early)
 
     def novel(self, seen: Sequence[Member], count: int, rng: np.random.Generator, early: Early) -> list[Member]:
-        planes = Projections(self.bench).novel(seen, count, rng, early)
-        return self._mixed(planes, lambda: self.bench.maps.novel(MOST_FIRST_MAPS, rng), early)
+        planes = Projections(self.analysis).novel(seen, count, rng, early)
+        return self._mixed(planes, lambda: self.analysis.maps.novel(MOST_FIRST_MAPS, rng), early)
 
     def randoms(self, count: int, origin: str, like: Member | None, rng: np.random.Generator) -> list[Member]:
-        species = Maps(self.bench) if like and isinstance(like.rule, Map) else Projections(self.bench)
+        species = Maps(self.analysis) if like and isinstance(like.rule, Map) else Projections(self.analysis)
         return species.randoms(count, origin, like, rng)
 
     def children(
@@ -77,7 +77,7 @@ class PlanesAndMaps:
         # The last of the planes is the one that is unlike the rated ones, so it stays.
         shown, spare = [*planes[: max(n_planes - 1, 0)], *planes[-1:]][:n_planes], planes[max(n_planes - 1, 0) : -1]
         early(shown)
-        maps = Maps(self.bench).some_children(parents, n_maps, rng) if n_maps else []
+        maps = Maps(self.analysis).some_children(parents, n_maps, rng) if n_maps else []
         if share == 0 and maps and not self._has_groups(maps[0]):
             maps = spare
         return [*maps, *shown]
@@ -85,7 +85,7 @@ class PlanesAndMaps:
     def _plane_children(
         self, lineage: Sequence[Generation], seen: Sequence[Member], count: int, share: float, rng: np.random.Generator
     ) -> list[Member]:
-        species, parents = Projections(self.bench), lineage[-1]
+        species, parents = Projections(self.analysis), lineage[-1]
         favourite = int(np.argmax(parents.fitness))
         suggested = []
         if isinstance(parents.members[favourite].rule, Map):
@@ -98,12 +98,13 @@ class PlanesAndMaps:
     def _mixed(self, planes: list[Member], make_maps: Callable[[], list[Proposal]], early: Early) -> list[Member]:
         best, settled = planes[0], planes[1 : 1 + EARLY_PLANES]
         early(settled)
-        others = _best_first(self.bench, [*(plane for plane in planes if plane not in settled), *_members(make_maps())])
+        unsettled = [plane for plane in planes if plane not in settled]
+        others = _best_first(self.analysis, [*unsettled, *_members(make_maps())])
         maps = [member for member in others if isinstance(member.rule, Map)]
         clouds = [member for member in maps if not self._has_groups(member)]
         maps = [member for member in maps if member not in clouds][:MOST_FIRST_MAPS]
         # Where no column goes with any other, a map of one cloud can show nothing that a plane does not.
-        if self.bench.maps.starts.dependence.is_linked.any():
+        if self.analysis.maps.starts.dependence.is_linked.any():
             blind = [plane for plane in planes[1 + EARLY_PLANES :] if plane.origin == RANDOM]
             clouds = clouds[: min(max(len(blind), 1 - len(maps)), MOST_FIRST_MAPS - len(maps))]
             maps, planes = maps + clouds, [plane for plane in planes if plane not in blind[: len(clouds)]]
@@ -113,7 +114,7 @@ class PlanesAndMaps:
         return [*sorted(shown, key=others.index), *settled]
 
     def _has_groups(self, member: Member) -> bool:
-        return self.bench.finder.grouping_of(member.view).n_groups > 1
+        return self.analysis.finder.grouping_of(member.view).n_groups > 1
 
 
 def _room(parents: Generation) -> int:
@@ -124,5 +125,5 @@ def _members(proposals: Sequence[Proposal]) -> list[Member]:
     return [Member(proposal.view, proposal.origin) for proposal in proposals]
 
 
-def _best_first(bench: Workbench, members: Sequence[Member]) -> list[Member]:
-    return [members[place] for place in best_first([member.view for member in members], bench.finder)]
+def _best_first(analysis: Analysis, members: Sequence[Member]) -> list[Member]:
+    return [members[place] for place in best_first([member.view for member in members], analysis.finder)]

@@ -10,8 +10,8 @@ import numpy as np
 from iec_tui.arrays import Floats, Ints
 from iec_tui.evolution.breeding import POPULATION, Child, elite_places, offspring, randoms
 from iec_tui.evolution.genomes import Axes, Genome, Weights
+from iec_tui.exploration.analysis import Analysis
 from iec_tui.exploration.state import Generation, Member
-from iec_tui.exploration.workbench import Workbench
 from iec_tui.maps.map import Map
 from iec_tui.partitions.centres import Centres
 from iec_tui.partitions.kmeans import kmeans, matched_order
@@ -69,48 +69,48 @@ class Published:
 
 @dataclass(frozen=True)
 class Projections(Genetic):
-    bench: Workbench
+    analysis: Analysis
 
     @property
     def genome(self) -> Genome:
-        return Axes(len(self.bench.space))
+        return Axes(len(self.analysis.space))
 
     def genes(self, member: Member) -> Floats:
         """A map stands for the plane that shows its groups best."""
         if isinstance(member.rule, Map):
-            return self.bench.axes_like(member.rule).ravel()
+            return self.analysis.axes_like(member.rule).ravel()
         assert isinstance(member.rule, Projection)
-        axes = member.rule.carried_to(self.bench.space)
-        return (self.bench.views.principal_axes if axes is None else axes).ravel()
+        axes = member.rule.carried_to(self.analysis.space)
+        return (self.analysis.views.principal_axes if axes is None else axes).ravel()
 
     def members(self, children: Sequence[Child], like: Member | None = None) -> list[Member]:
-        return [Member(Projection(self.bench.space, child.genes.reshape(2, -1)), child.origin) for child in children]
+        return [Member(Projection(self.analysis.space, child.genes.reshape(2, -1)), child.origin) for child in children]
 
     def start(self, rng: np.random.Generator, early: Early) -> list[Member]:
-        table, given = self.bench.table, []
+        table, given = self.analysis.table, []
         if label := table.choices.label:
-            found = self.bench.views.separate(by_column(table, label).codes(table.sample))
+            found = self.analysis.views.separate(by_column(table, label).codes(table.sample))
             if found and found.is_real:
                 origin = f"label {found.accuracy:.0%}, chance {found.chance:.0%}"
-                given.append(Child(self.bench.projection(found).axes.ravel(), origin))
-        return self._led_by_best(self.members(self.bench.views.start(given, rng)))
+                given.append(Child(self.analysis.projection(found).axes.ravel(), origin))
+        return self._led_by_best(self.members(self.analysis.views.start(given, rng)))
 
     def novel(self, seen: Sequence[Member], count: int, rng: np.random.Generator, early: Early) -> list[Member]:
-        return self._led_by_best(self.members(self.bench.views.novel(self._planes_among(seen), count, rng)))
+        return self._led_by_best(self.members(self.analysis.views.novel(self._planes_among(seen), count, rng)))
 
     def children(
         self, lineage: Sequence[Generation], seen: Sequence[Member], rng: np.random.Generator, early: Early
     ) -> list[Member]:
-        return self.members(self.bench.views.children(self.rated(lineage), self._planes_among(seen), rng))
+        return self.members(self.analysis.views.children(self.rated(lineage), self._planes_among(seen), rng))
 
     def suggested_by(self, member: Member, origin: str, seen: Sequence[Member]) -> list[Member]:
         """The plane that a map stands for, unless that has been seen."""
         child = Child(self.genes(member), origin)
-        return self.members([child]) if self.bench.views.is_unseen(child.genes, self._planes_among(seen)) else []
+        return self.members([child]) if self.analysis.views.is_unseen(child.genes, self._planes_among(seen)) else []
 
     def _led_by_best(self, members: list[Member]) -> list[Member]:
         if members:
-            members.insert(0, members.pop(best_first([member.view for member in members], self.bench.finder)[0]))
+            members.insert(0, members.pop(best_first([member.view for member in members], self.analysis.finder)[0]))
         return members
 
     def _planes_among(self, members: Sequence[Member]) -> list[Floats]:
@@ -119,33 +119,33 @@ class Projections(Genetic):
 
 @dataclass(frozen=True)
 class Clusterings(Genetic):
-    bench: Workbench
+    analysis: Analysis
     k: int
 
     @property
     def genome(self) -> Genome:
-        return Weights(len(self.bench.space))
+        return Weights(len(self.analysis.space))
 
     def genes(self, member: Member) -> Floats:
         assert isinstance(member.rule, Centres)
-        weights = self.bench.space.carry(member.rule.weights, member.rule.space, power=2)
+        weights = self.analysis.space.carry(member.rule.weights, member.rule.space, power=2)
         weights = weights if weights.any() else np.ones(len(weights))
         return weights / weights.sum()
 
     def members(self, children: Sequence[Child], like: Member | None) -> list[Member]:
         """Clusters are numbered after those of `like`, or of the first child, so that each keeps its colour."""
-        bench, points = self.bench, self.bench.points
-        fits = bench.table.origin.threads.map(lambda child: kmeans(points, child.genes, self.k), children)
-        few = bench.table.sample.head(_MATCHED_ROWS)
+        analysis, points = self.analysis, self.analysis.points
+        fits = analysis.table.origin.threads.map(lambda child: kmeans(points, child.genes, self.k), children)
+        few = analysis.table.sample.head(_MATCHED_ROWS)
         reference: Ints | None = like.rule.groups(few) if like and isinstance(like.rule, Centres) else None
         members = []
         for child, fit in zip(children, fits):
-            labels = Centres(bench.space, child.genes, fit.centres).groups(few)
+            labels = Centres(analysis.space, child.genes, fit.centres).groups(few)
             if reference is None:
                 by_size = np.argsort(-np.bincount(labels, minlength=len(fit.centres)), kind="stable")
                 reference = np.argsort(by_size)[labels]
             order = matched_order(labels, reference, len(fit.centres))
-            members.append(Member(Centres(bench.space, child.genes, fit.centres[order]), child.origin))
+            members.append(Member(Centres(analysis.space, child.genes, fit.centres[order]), child.origin))
         return members
 
     def refitted(self, members: Sequence[Member], like: Member) -> tuple[Member, ...]:
@@ -153,15 +153,15 @@ class Clusterings(Genetic):
         return tuple(self.members([Child(self.genes(member), member.origin) for member in members], like))
 
     def start(self, rng: np.random.Generator, early: Early) -> list[Member]:
-        return self.members(self.bench.distances.start(self.k, rng), None)
+        return self.members(self.analysis.distances.start(self.k, rng), None)
 
     def novel(self, seen: Sequence[Member], count: int, rng: np.random.Generator, early: Early) -> list[Member]:
-        return self.members(self.bench.distances.novel([*map(self.genes, seen)], count, self.k, rng), seen[-1])
+        return self.members(self.analysis.distances.novel([*map(self.genes, seen)], count, self.k, rng), seen[-1])
 
     def children(
         self, lineage: Sequence[Generation], seen: Sequence[Member], rng: np.random.Generator, early: Early
     ) -> list[Member]:
-        return self.members(self.bench.distances.children(self.rated(lineage), self.k, rng), _elite(lineage[-1]))
+        return self.members(self.analysis.distances.children(self.rated(lineage), self.k, rng), _elite(lineage[-1]))
 
 
 def _elite(generation: Generation) -> Member:

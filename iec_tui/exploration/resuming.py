@@ -10,7 +10,7 @@ from iec_tui.data.table import Origin, Table
 from iec_tui.data.variables import Choices
 from iec_tui.display import listed
 from iec_tui.errors import IecError
-from iec_tui.exploration.commands import flags_for
+from iec_tui.exploration.command_lines import flags_for
 from iec_tui.exploration.save_files import SaveFile, folder_for, load_saved, saved_files
 from iec_tui.exploration.saving import Saved, TooNew
 from iec_tui.exploration.state import State, Views

@@ -10,15 +10,14 @@ from iec_tui.arrays import UNASSIGNED, Codes, Floats
 from iec_tui.data.chunk import Chunk
 from iec_tui.data.table import Table
 from iec_tui.display import counted
+from iec_tui.exploration.analysis import Analysis
 from iec_tui.exploration.state import Member, State
-from iec_tui.exploration.workbench import Workbench
 from iec_tui.partitions.centres import Centres
 from iec_tui.partitions.cutting import cut_of, nested
-from iec_tui.partitions.making import by_column, with_all_levels
+from iec_tui.partitions.making import by_column
 from iec_tui.partitions.oddness import Oddness
 from iec_tui.partitions.partitioning import Partition, Partitioning
 from iec_tui.partitions.regions import Regions
-from iec_tui.partitions.rules import Levels
 from iec_tui.view import View
 
 
@@ -30,7 +29,7 @@ class Panel:
     clusters: Centres | None
     origin: str
     rating: int
-    bench: Workbench
+    analysis: Analysis
     whole: Table
     drilled: tuple[Partition, ...] = ()
     given: Partitioning | None = None  # Its clusters, or the chosen groups or the label: shown in place of its own.
@@ -50,12 +49,12 @@ class Panel:
     @property
     def table(self) -> Table:
         """The rows being explored."""
-        return self.bench.table
+        return self.analysis.table
 
     @property
     def groups(self) -> Partitioning:
         """The view's own tree, cut where the evidence supports or where the user did."""
-        return self.recut or self.bench.groups_of(self.view)
+        return self.recut or self.analysis.groups_of(self.view)
 
     @property
     def colouring(self) -> Partitioning | None:
@@ -65,7 +64,7 @@ class Panel:
     @property
     def partitioning(self) -> Partitioning:
         """What Tab shows: its clusters, or else the chosen groups or the label, or else its own groups."""
-        return self.bench.with_suggestions(self.given or self.groups)
+        return self.analysis.with_suggestions(self.given or self.groups)
 
     @property
     def title(self) -> str:
@@ -87,7 +86,7 @@ class Panel:
 
     def cut(self, groups: int) -> Partitioning:
         """The view's own tree, cut into that many."""
-        own = self.groups if self.groups.tree else self.bench.groups_of(self.view)
+        own = self.groups if self.groups.tree else self.analysis.groups_of(self.view)
         return cut_of(own.title, own.rule, groups)
 
     def coordinates(self) -> Floats:
@@ -106,21 +105,21 @@ class Panel:
 @dataclass(frozen=True, eq=False)
 class Snapshot:
     whole: Table
-    bench: Workbench
+    analysis: Analysis
     state: State
     label: Partitioning | None
 
     @classmethod
-    def of(cls, whole: Table, bench: Workbench, state: State, before: "Snapshot | None" = None) -> "Snapshot":
+    def of(cls, whole: Table, analysis: Analysis, state: State, before: "Snapshot | None" = None) -> "Snapshot":
         """Keeps the label's identity from `before`, by which screens know that nothing needs drawing again."""
         if before and before.whole is whole:
-            return cls(whole, bench, state, before.label)
-        return cls(whole, bench, state, by_column(whole, name) if (name := whole.choices.label) else None)
+            return cls(whole, analysis, state, before.label)
+        return cls(whole, analysis, state, by_column(whole, name) if (name := whole.choices.label) else None)
 
     @property
     def table(self) -> Table:
         """The whole, or the group that was drilled into."""
-        return self.bench.table
+        return self.analysis.table
 
     @property
     def colouring(self) -> Partitioning | None:
@@ -135,9 +134,9 @@ class Snapshot:
         return tuple(map(self.panel_of, generation.members, generation.fitness))
 
     def panel_of(self, member: Member, rating: int = 0) -> Panel:
-        rest = (member.origin, rating, self.bench, self.whole, self.state.drilled)
+        rest = (member.origin, rating, self.analysis, self.whole, self.state.drilled)
         if not isinstance(member.rule, Centres):
-            odd = self.bench.odd_rows if member.shows_outliers and not self.colouring else None
+            odd = self.analysis.odd_rows if member.shows_outliers and not self.colouring else None
             return Panel(member.rule, None, *rest, self.colouring, self._as_cut(member.rule) or odd)
         assert self.state.scope.shared
         return Panel(self.state.scope.shared, member.rule, *rest, self._as_named(member.rule) or member.clusters)
@@ -175,14 +174,6 @@ class Snapshot:
             _AnyUnassigned(inner), "Counting"
         )
         return nested(outer, inner, has_rest)
-
-    def caught_up(self, partitioning: Partitioning) -> Partitioning:
-        """What has become of a partitioning of the preview: a column's now has the levels of the whole table."""
-        if not isinstance(partitioning.rule, Levels):
-            return partitioning
-        grown = with_all_levels(partitioning, self.whole)
-        known = (other for other in (*self.state.setup.kept, self.label) if other)
-        return next((other for other in known if (other.title, other.names) == (grown.title, grown.names)), grown)
 
     @property
     def whereabouts(self) -> str:

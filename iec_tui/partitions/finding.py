@@ -43,7 +43,7 @@ LEAST_SHARE = 0.002  # Of the rows, in a group.
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class ViewedRows:
     """Different rows in random order, as a view shows them and as its distance measures them."""
 
     places: Floats  # (n, 2)
@@ -60,7 +60,7 @@ class Evidence:
 
 @dataclass(frozen=True, eq=False)
 class Grouping:
-    evidence: Evidence
+    evidence: ViewedRows
     grid: Ints  # Each cell's group, the largest first.
     counts: Floats  # Of the rows in each cell.
     labels: Ints  # Of the rows.
@@ -81,7 +81,7 @@ class Grouping:
         return float((-shares * np.log(shares.clip(1e-12)) * self.depths.min(axis=1)).sum())
 
 
-def grouping_of(evidence: Evidence) -> Grouping:
+def grouping_of(evidence: ViewedRows) -> Grouping:
     cells = grid_cells(evidence.places, evidence.window, GRID, clamped=True)
     counts = grid_counts(cells, GRID)
     basins = basins_of(counts)
@@ -106,7 +106,7 @@ def grouping_of(evidence: Evidence) -> Grouping:
 class _Merger:
     """Joins touching basins, those with the most contact first, until every two that touch have a valley between."""
 
-    def __init__(self, evidence: Evidence, basins: Basins, cells: Ints) -> None:
+    def __init__(self, evidence: ViewedRows, basins: Basins, cells: Ints) -> None:
         self.evidence, self.blur, self.grid, self.cells = evidence, basins.blur, basins.grid, cells
         labels = basins.grid.ravel()[cells]
         self.peaks, self.passes, self.contacts = basins.peaks.copy(), basins.passes.copy(), basins.contacts.copy()

@@ -9,10 +9,10 @@ import numpy as np
 from iec_tui.arrays import Floats
 from iec_tui.data.chunk import Chunk
 from iec_tui.data.space import Space
+from iec_tui.maps.building import telling_rows
 from iec_tui.maps.distance import References
-from iec_tui.maps.making import telling_rows
 from iec_tui.maps.map import Map
-from iec_tui.partitions.finding import Evidence, Grouping, grouping_of
+from iec_tui.partitions.finding import Grouping, ViewedRows, grouping_of
 from iec_tui.partitions.valleys import step_sizes, steps_in
 from iec_tui.projection import Projection
 from iec_tui.view import View
@@ -32,21 +32,21 @@ class GroupFinder:
     def grouping_of(self) -> Callable[[View], Grouping]:
         return lru_cache(_REMEMBERED_VIEWS)(lambda view: grouping_of(self._evidence(view)))
 
-    def _evidence(self, view: View) -> Evidence:
+    def _evidence(self, view: View) -> ViewedRows:
         return self._of_map(view) if isinstance(view, Map) else self._of_plane(view)
 
-    def _of_map(self, view: Map) -> Evidence:
+    def _of_map(self, view: Map) -> ViewedRows:
         """Judged before any angles are taken, since the directions of one long cloud make two heaps."""
         mixing = view.distance.mixing.astype(np.float32)
         components = (view.references.points.T @ mixing.T).astype(float)
         steps = steps_in(view.space, mixing, self._reference_steps(view.references))
-        return Evidence(view.layout.T.astype(float), view.window(self.sample), components, steps, is_plane=False)
+        return ViewedRows(view.layout.T.astype(float), view.window(self.sample), components, steps, is_plane=False)
 
-    def _of_plane(self, view: Projection) -> Evidence:
+    def _of_plane(self, view: Projection) -> ViewedRows:
         points, sizes = self._rows_in(view.space)
         places = (view.axes.astype(np.float32) @ points).T.astype(float)
         window, steps = view.window(self.sample), steps_in(view.space, view.axes, sizes)
-        return Evidence(places, window, places, steps, is_plane=True)
+        return ViewedRows(places, window, places, steps, is_plane=True)
 
     @cached_property
     def _reference_steps(self) -> Callable[[References], Floats]:

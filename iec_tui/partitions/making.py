@@ -9,7 +9,7 @@ import numpy as np
 from iec_tui.data.survey import MAX_PARTITIONS
 from iec_tui.data.table import Table
 from iec_tui.data.variables import Variable
-from iec_tui.display import exact, listed, roundest
+from iec_tui.display import exact, roundest
 from iec_tui.errors import IecError
 from iec_tui.partitions.centres import Centres
 from iec_tui.partitions.conditions import ROW, conditions_on
@@ -24,14 +24,6 @@ REST = "rest"
 def by_column(table: Table, name: str) -> Partitioning:
     levels, variable = table.levels_of(name), table.variable(name)
     return Partitioning(name, Levels(name, levels), tuple(variable.show(level, spread=0) for level in levels))
-
-
-def by_label(table: Table, name: str | None = None) -> Partitioning:
-    """By the named column, or else the table's label."""
-    if (name := name or table.choices.label) is None:
-        could = f"These columns could be a --label: {listed(table.categories, 12)}" if table.categories else ""
-        raise IecError("Nothing divides the rows yet", could or "Give a condition with --where")
-    return by_column(table, name)
 
 
 def with_all_levels(partitioning: Partitioning, table: Table) -> Partitioning:

@@ -13,15 +13,15 @@ from iec_tui.compute.machine import pointer, use_widest_vectors
 from iec_tui.data.blocks import BLOCK, Recipe, combine, fetch_ahead, new_block, padded, standardise
 from iec_tui.data.chunk import Chunk
 from iec_tui.data.space import Space
-from iec_tui.maps.map import Map
 from iec_tui.partitions.partitioning import Partitioning, codes_of_all
 from iec_tui.partitions.regions import Regions
 from iec_tui.projection import Projection, Window
+from iec_tui.view import View
 
 
 @dataclass(frozen=True, eq=False)
-class View:
-    projection: Projection | Map
+class FramedView:
+    view: View
     window: Window
     partitioning: Partitioning | None = None
     layers: tuple[int, ...] = (0,)  # The layer that each partition is counted in, and lastly the unassigned.
@@ -30,9 +30,7 @@ class View:
     def own_regions(self) -> Regions | None:
         """Its colouring's rule, if that needs no more than a row's place in this plane."""
         rule = self.partitioning and self.partitioning.rule
-        return (
-            rule if isinstance(rule, Regions) and rule.view is self.projection and rule.view.kind == "plane" else None
-        )
+        return rule if isinstance(rule, Regions) and rule.view is self.view and rule.view.kind == "plane" else None
 
 
 class _Planes(NamedTuple):
@@ -52,21 +50,21 @@ class CountDots:
     It gives (n_views, n_layers, height + 2, width + 2), top row first: the outer frame holds the rows off view.
     """
 
-    views: Sequence[View]
+    views: Sequence[FramedView]
     width: int
     height: int
 
     def of(self, chunk: Chunk) -> Ints:
-        n_layers = 1 + max(max(view.layers) for view in self.views)
+        n_layers = 1 + max(max(framed.layers) for framed in self.views)
         counts = np.zeros((len(self.views), n_layers * (self.height + 2) * (self.width + 2)), np.uint32)
         layers, layers_of = self._layers(chunk)
         for space, planes in self._planes.items():
             sums, room = new_block(len(planes.weights)), new_block(2).view(np.uint32)
             _count(space.recipe(chunk), planes, layers, layers_of, sums, room[:BLOCK], room[BLOCK:], counts)
-        for place, view in enumerate(self.views):
-            if view.projection.kind == "map":
+        for place, framed in enumerate(self.views):
+            if framed.view.kind == "map":
                 layer = layers[layers_of[place]] if layers_of[place] >= 0 else 0
-                counts[place] = np.bincount(self._places_on_map(view, chunk, layer), minlength=counts.shape[1])
+                counts[place] = np.bincount(self._places_on_map(framed, chunk, layer), minlength=counts.shape[1])
         return counts.reshape(len(self.views), n_layers, self.height + 2, self.width + 2)
 
     def merge(self, earlier: Ints, later: Ints) -> Ints:
@@ -83,31 +81,31 @@ class CountDots:
 
     @cached_property
     def _planes(self) -> dict[Space, _Planes]:
-        spaces = dict.fromkeys(view.projection.space for view in self.views if view.projection.kind == "plane")
+        spaces = dict.fromkeys(framed.view.space for framed in self.views if framed.view.kind == "plane")
         return {space: self._planes_in(space) for space in spaces}
 
     def _planes_in(self, space: Space) -> _Planes:
         weights, offsets, plans, grids = list[Floats](), list[Floats](), [], [np.empty(0, np.int16)]
-        for place, view in enumerate(self.views):
-            if not isinstance(plane := view.projection, Projection) or plane.space is not space:
+        for place, framed in enumerate(self.views):
+            if not isinstance(plane := framed.view, Projection) or plane.space is not space:
                 continue
-            scalings, regions = [_scaling(view.window, self.width, self.height)], view.own_regions
+            scalings, regions = [_scaling(framed.window, self.width, self.height)], framed.own_regions
             side = len(regions.grid) + 2 if regions else 0
             plans.append((place, 2 * len(weights), sum(map(len, grids)), side))
-            if regions and view.partitioning:
+            if regions and framed.partitioning:
                 scalings.append(_scaling(regions.window, side - 2, side - 2))
                 grid = regions.grid.T[::-1].astype(np.int16)  # Top row first, as the dots are.
                 grid = np.pad(grid, 1, constant_values=UNASSIGNED) if regions.is_bounded else np.pad(grid, 1, "edge")
-                grids.append(np.array(view.layers, np.int16)[view.partitioning.merged(grid.ravel())])
+                grids.append(np.array(framed.layers, np.int16)[framed.partitioning.merged(grid.ravel())])
             weights += [plane.axes * factors[:, None] for factors, _ in scalings]
             offsets += [shift for _, shift in scalings]
         sums = padded(np.concatenate(weights), np.concatenate(offsets))
         return _Planes(sums, np.array(plans), np.concatenate(grids), self.width + 2, self.height + 2)
 
-    def _places_on_map(self, view: View, chunk: Chunk, layers: Codes | int) -> Ints:
+    def _places_on_map(self, framed: FramedView, chunk: Chunk, layers: Codes | int) -> Ints:
         """Placing the rows takes far longer than counting them, so a map needs no kernel here."""
-        factors, offsets = _scaling(view.window, self.width, self.height)
-        dots = np.nan_to_num(view.projection.coordinates(chunk) * factors + offsets)
+        factors, offsets = _scaling(framed.window, self.width, self.height)
+        dots = np.nan_to_num(framed.view.coordinates(chunk) * factors + offsets)
         x, y = np.clip(dots, 0, [self.width + 1, self.height + 1]).astype(np.int64).T
         return (np.asarray(layers, np.int64) * (self.height + 2) + y) * (self.width + 2) + x
 

@@ -88,12 +88,12 @@ class Scatter:
     def partitioning(self) -> Partitioning | None:
         return self.colouring.partitioning if self.colouring else None
 
-    def framed(self, table: Table, inks: Inks) -> counting.View:
+    def framed(self, table: Table, inks: Inks) -> counting.FramedView:
         """What to count for it."""
         window = self.window or self.view.window(table.sample)
         if self.colouring is None:
-            return counting.View(self.view, window)
-        return counting.View(self.view, window, self.colouring.partitioning, self.colouring.layers(inks)[0])
+            return counting.FramedView(self.view, window)
+        return counting.FramedView(self.view, window, self.colouring.partitioning, self.colouring.layers(inks)[0])
 
 
 @dataclass(frozen=True, eq=False)

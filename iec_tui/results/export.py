@@ -10,10 +10,10 @@ from iec_tui.data.load import column_names, read_table
 from iec_tui.data.table import Origin, Table
 from iec_tui.display import counted
 from iec_tui.errors import IecError
+from iec_tui.exploration.analysis import Analysis
 from iec_tui.exploration.division import Divided
-from iec_tui.exploration.pointing import principal_view
+from iec_tui.exploration.requested_views import principal_view
 from iec_tui.exploration.snapshot import Snapshot
-from iec_tui.exploration.workbench import Workbench
 from iec_tui.partitions.partitioning import INSIDE, Partition, Partitioning
 from iec_tui.plot.scatter import Scatter
 from iec_tui.results.description import Description, description_of
@@ -128,7 +128,7 @@ def _view_of(subject: Subject) -> View | None:
         return subject.divided.panel.view
     try:
         with serial_blas():
-            return principal_view(Workbench(subject.divided.table, seed=0, paper=False))
+            return principal_view(Analysis(subject.divided.table, seed=0, paper=False))
     except IecError:
         return None
 

@@ -14,7 +14,7 @@ from iec_tui.compare.texts import Texts
 from iec_tui.compare.timing import time_of, when
 from iec_tui.data.table import Origin, Table
 from iec_tui.data.variables import Choices
-from iec_tui.exploration.commands import command_for, flags_for, input_words
+from iec_tui.exploration.command_lines import command_for, flags_for, input_words
 from iec_tui.exploration.snapshot import Snapshot
 from iec_tui.exploration.state import Bookmark
 from iec_tui.partitions.periods import Periods

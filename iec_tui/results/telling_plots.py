@@ -6,7 +6,7 @@ import numpy as np
 
 from iec_tui.compare.paging import first_rows
 from iec_tui.data.table import Table
-from iec_tui.exploration.pointing import plane_of_columns
+from iec_tui.exploration.requested_views import plane_of_columns
 from iec_tui.partitions.expressions import ROW
 from iec_tui.partitions.oddness import Oddness
 from iec_tui.partitions.partitioning import Partitioning

@@ -12,8 +12,8 @@ from iec_tui.data.chunk import Chunk
 from iec_tui.data.space import full_space_of
 from iec_tui.data.table import Table
 from iec_tui.evolution.operators import draw_by_rank
+from iec_tui.maps.building import REFERENCE_ROWS, map_of, references_of, telling_rows
 from iec_tui.maps.distance import Distance, References
-from iec_tui.maps.making import REFERENCE_ROWS, map_of, references_of, telling_rows
 from iec_tui.maps.map import Map
 from iec_tui.partitions.judging import GroupFinder
 from iec_tui.search.map_children import OPERATORS, Parent, crossed, simplified, telling_variables

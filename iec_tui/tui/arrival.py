@@ -119,13 +119,13 @@ def follow(arrival: Arrival, app: IecApp) -> None:
         finally:
             arrival.stop()  # So that a cancelled read removes its draft before the process ends.
 
-    def adopt(run: Exploration, whole: Table) -> None:
+    def move_to_whole(run: Exploration, whole: Table) -> None:
         try:
-            run.adopt(whole)
+            run.move_to_whole(whole)
         except IecError as error:
             fail(error)
         for note in whole.report.notes:
             if note not in preview.report.notes:
                 current_watch().note(f"Reading: {note}")
 
-    session.job("reading", None, the_rest, lambda whole: session.change(lambda run: adopt(run, whole)))
+    session.job("reading", None, the_rest, lambda whole: session.change(lambda run: move_to_whole(run, whole)))

@@ -50,7 +50,7 @@ def test_the_preview_gives_way_to_a_sample_of_the_whole_table(large, rng):
     run = iec_tui.Exploration(preview)
     assert run.table.is_preview and run.table.n_rows < 1000
     run.rate(0, 5)
-    run.adopt(whole)
+    run.move_to_whole(whole)
     run.breed()
     assert run.table.n_rows == 20_000
     assert any(
@@ -65,7 +65,7 @@ def test_a_column_that_turns_to_words_after_the_preview_drops_out(large, rng):
     run = iec_tui.Exploration(preview, views="planes")
     run.rate(0, 10)
     run.use(iec_tui.partition(run.table, where="d > 0"))
-    run.adopt(whole)
+    run.move_to_whole(whole)
     assert run.snapshot.colouring is None
     assert run.panels[0].rating == 10
     assert not any("d" in panel.heaviest or "d" in panel.projection.formula(0) for panel in run.panels)
@@ -80,5 +80,5 @@ def test_a_screen_opened_on_the_preview_gains_the_levels_that_come_late(large, r
     preview, whole = preview_and_whole(packed(frame))
     user = app(preview, label="group").press("p").answer("quantiles").answer("a")
     assert "Quantiles need every row" in user.words()
-    user.press("escape", key).change(lambda run: run.adopt(whole))
+    user.press("escape", key).change(lambda run: run.move_to_whole(whole))
     assert "late" in user.wait().words() and "unassigned" not in user.words()

@@ -117,7 +117,7 @@ def test_neither_undo_nor_labels_take_an_inner_rule_to_the_other_rows(run):
 
 
 def test_a_steered_view_is_the_one_exported_until_the_focus_moves(run):
-    run.steer(plane_of(run.bench.space, 2, 3))
+    run.steer(plane_of(run.analysis.space, 2, 3))
     rows = exported(run)
     assert np.corrcoef(rows.iec_x, rows.x3)[0, 1] > 0.9999
     run.focus(1)

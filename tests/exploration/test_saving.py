@@ -62,7 +62,7 @@ def test_a_save_holds_its_reference_rows_once_and_reopens_without_fitting(rng, m
         run.breed()
         before, path = run.panels, iec_tui.save(run, "maps.json", overwrite=True)
         with monkeypatch.context() as patched:
-            patched.delattr("iec_tui.maps.making.laid_out")
+            patched.delattr("iec_tui.maps.building.laid_out")
             run = iec_tui.reopen(path, table)
             for old, new in zip(before, run.panels):
                 assert (old.coordinates() == new.coordinates()).all() and (old.labels() == new.labels()).all()

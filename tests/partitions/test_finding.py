@@ -10,7 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 import iec_tui
 from iec_tui import IecError
 from iec_tui.data.space import space_of
-from iec_tui.exploration.workbench import Workbench
+from iec_tui.exploration.analysis import Analysis
 from iec_tui.partitions.gates import Gate
 from iec_tui.partitions.kmeans import kmeans
 from iec_tui.projection import plane_of
@@ -19,7 +19,7 @@ from tests.tables import blobs
 
 def groups_of(values):
     table = iec_tui.load(values)
-    return Workbench(table, 0, False).groups_of(plane_of(space_of(table), 0, 1)).codes(table.pieces[0]())
+    return Analysis(table, 0, False).groups_of(plane_of(space_of(table), 0, 1)).codes(table.pieces[0]())
 
 
 @pytest.mark.parametrize("k", [2, 5, 12])

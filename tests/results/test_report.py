@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import iec_tui
-from iec_tui.exploration.pointing import plane_of_columns
+from iec_tui.exploration.requested_views import plane_of_columns
 from iec_tui.plot.scatter import Scatter
 from iec_tui.results.figure import write_figure
 from iec_tui.results.raster import Raster, labels_for

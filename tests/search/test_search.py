@@ -68,7 +68,7 @@ def test_a_rated_view_comes_back_sharper_and_facing_the_same_way(rng):
     values, truth = blobs(rng, 4000, noise=6)
     run = iec_tui.Exploration(iec_tui.load(values), views="planes")
     axes = np.array([[0.6, 0.6, 0.5, 0, 0, 0, 0, 0], [0.6, -0.6, 0, 0.5, 0, 0, 0, 0]])
-    run.add_parent(Projection(run.bench.space, axes))
+    run.add_parent(Projection(run.analysis.space, axes))
     parent = run.snapshot.focused.coordinates()
     run.breed()
     child = run.panels[0].coordinates()
@@ -116,7 +116,7 @@ def test_something_new_is_unlike_all_that_was_seen(rng):
 def test_simplifying_leaves_only_the_real_variables_and_the_same_picture(rng):
     run = iec_tui.Exploration(iec_tui.load(blobs(rng, 5000, count=5, noise=48)[0]), views="planes")
     axes = np.eye(2, 50) + rng.normal(0, 0.01, (2, 50))
-    run.add_parent(Projection(run.bench.space, axes))
+    run.add_parent(Projection(run.analysis.space, axes))
     before = run.panels[8].coordinates()
     run.simplify()
     assert set(run.panels[8].heaviest) == {"x1", "x2"}

@@ -21,7 +21,7 @@ SCREENS = {
 def test_the_screen_looks_as_it_did(app, name):
     run = iec_tui.Exploration(iec_tui.load(demo="iris"), paper=True)
     if name == "enlarged":
-        run.add_parent(plane_of(run.bench.space, 2, 1))
+        run.add_parent(plane_of(run.analysis.space, 2, 1))
     screen, path = app(run).press(*SCREENS[name]).screen() + "\n", Path(__file__).with_name("screens") / f"{name}.txt"
     if os.environ.get("IEC_TUI_UPDATE_SNAPSHOTS"):
         path.write_text(screen, encoding="utf-8")

@@ -18,7 +18,7 @@ from iec_tui.partitions import making
 from iec_tui.plot.scatter import Colouring, Drawn, Scatter
 from iec_tui.projection import Projection, Window
 from iec_tui.results.export import KINDS, Subject, export
-from iec_tui.search.facing import facing
+from iec_tui.search.local_plane import local_plane
 from iec_tui.tui.palette import Command
 from iec_tui.tui.screens.page import ENTER, FIND, back
 from iec_tui.tui.screens.panel_page import COUNT, DIVIDE, EXPLAIN, EXPORT, VARIABLES
@@ -179,7 +179,9 @@ class EnlargedScreen(Viewer):
 
     def action_face(self) -> None:
         plane, window, sample = self._plane, self.window, self.snapshot.table.sample
-        self.change(lambda _: facing(plane, window, sample), lambda found: self._steer(found[0], "facing", found[1]))
+        self.change(
+            lambda _: local_plane(plane, window, sample), lambda found: self._steer(found[0], "facing", found[1])
+        )
 
     def action_mirror(self, axis: int) -> None:
         signs, plane, window = np.roll([-1.0, 1.0], axis), self._plane, self.window

@@ -13,7 +13,7 @@ from iec_tui.compare.summaries import Summary, summarise
 from iec_tui.compute.threads import serial_blas
 from iec_tui.display import printable
 from iec_tui.errors import IecError
-from iec_tui.exploration import pointing
+from iec_tui.exploration import requested_views
 from iec_tui.exploration.exploration import Exploration
 from iec_tui.partitions.oddness import ODD, Oddness
 from iec_tui.partitions.partitioning import INSIDE, Partition
@@ -209,13 +209,13 @@ class GroupActions(PanelPage):
 
         def fit(run: Exploration) -> tuple[View, str]:
             with serial_blas():
-                parting = pointing.parting_view(run.bench, partition, against)
+                parting = requested_views.parting_view(run.analysis, partition, against)
             return parting.projection, f"{partition.name} apart: {parting.verdict}"
 
         self._enlarge(fit)
 
     def action_principal(self) -> None:
-        self._enlarge(lambda run: (pointing.principal_view(run.bench), "PCA"))
+        self._enlarge(lambda run: (requested_views.principal_view(run.analysis), "PCA"))
 
     def _enlarge(self, find: Callable[[Exploration], tuple[View, str]]) -> None:
         def steer(run: Exploration) -> None:

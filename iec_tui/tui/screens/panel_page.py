@@ -11,8 +11,8 @@ from iec_tui.compute.watch import current_watch
 from iec_tui.data.table import Table
 from iec_tui.display import listed
 from iec_tui.errors import IecError
-from iec_tui.exploration import pointing
-from iec_tui.exploration.commands import stem_for
+from iec_tui.exploration import requested_views
+from iec_tui.exploration.command_lines import stem_for
 from iec_tui.exploration.exploration import Exploration
 from iec_tui.files import user_path
 from iec_tui.partitions import making
@@ -70,7 +70,7 @@ class PanelPage(Page):
 
         def second(x: str) -> None:
             def make(y: str) -> None:
-                self.change(lambda run: show(run, pointing.plane_of_columns(run.table, x, y)))
+                self.change(lambda run: show(run, requested_views.plane_of_columns(run.table, x, y)))
 
             self.pick("Up (y)", [name for name in names if name != x], make)
 

@@ -14,7 +14,7 @@ _LEAST_ROWS = 20
 _FEWEST_PER_VARIABLE = 2
 
 
-def facing(projection: Projection, window: Window, sample: Chunk) -> tuple[Projection, Window]:
+def local_plane(projection: Projection, window: Window, sample: Chunk) -> tuple[Projection, Window]:
     """The principal plane of the rows in `window` that lie together in the unseen directions too, and its window.
 
     Most rows in a window are only passing through, far in front or behind. Concentration steps, as in Rousseeuw's

@@ -34,7 +34,7 @@ _REMEMBERED_VIEWS = 256
 
 
 @dataclass(frozen=True, eq=False)
-class Workbench:
+class Analysis:
     """Each part is made when first needed."""
 
     table: Table
