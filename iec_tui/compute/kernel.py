@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 import numba
 from llvmlite import binding
 from numba.core import caching, event, serialize
+from numba.core.runtime import rtsys
 
 from iec_tui.compute.watch import current_watch
 from iec_tui.files import atomically
@@ -62,6 +63,11 @@ class _Cache(caching.FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         self._cache_file = _CacheFiles(Path(self.cache_path), function)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Without first importing all that the compiler knows, which takes longer than a small table does."""
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
 
     def save_overload(self, *arguments: Any) -> None:
         with suppress(OSError):  # The disk is full, or the folder is no longer ours.

@@ -116,7 +116,8 @@ class Starts:
     def _lone_levels(self) -> Mask:
         """A category or two among numbers, such as an annotation, whose islands would only repeat it."""
         columns = set(np.array(self.references.space.names)[self.usable & self.is_discrete])
-        return self.is_discrete & (len(columns) <= _LONE_COLUMNS < np.count_nonzero(self.telling & ~self.is_discrete))
+        n_numbers = int(np.count_nonzero(self.telling & ~self.is_discrete))
+        return self.is_discrete & (len(columns) <= _LONE_COLUMNS < n_numbers)
 
     @cached_property
     def _ranges(self) -> Floats:
