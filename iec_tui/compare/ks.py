@@ -27,7 +27,7 @@ _QUICKER_TO_SORT = 4096  # Values, than to bin.
 _PASS_BYTES = 40 * 2**20
 _SCALE_ROWS = 1000
 _BITS = (5, 13)  # The least and the most: 2**bits cells to an octave.
-_ROWS_TO_A_COUNT = 20  # In one task, so that making and merging its counts costs little beside counting.
+_ROWS_TO_A_COUNT = 10  # In one task, so that making and merging its counts costs little beside counting.
 _LEAST_SPLITS = 4
 _SPLITS_IN_MEMORY = 16
 _USUALLY_GATHERED = 1 / 8  # Of the rows.
@@ -122,7 +122,7 @@ def curves_of(table: Table, sides: Sides, names: Sequence[str], budget: int = GA
 def _bits(table: Table, sides: Sides) -> int:
     """Chance alone makes gaps of about 1 / sqrt(n), and bins must be finer than that, yet few beside a task's rows."""
     task_rows = min(table.rows_counted, table.pieces[0].n_rows * run_length(len(table.pieces)))
-    cells = min(table.rows_counted**0.5, task_rows / (sides.count + 4) / _ROWS_TO_A_COUNT)
+    cells = min(2 * table.rows_counted**0.5, task_rows / (sides.count + 4) / _ROWS_TO_A_COUNT)
     return int(np.clip(np.log2(cells), *_BITS))
 
 

@@ -7,14 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iec_tui.arrays import Codes, Floats, Ints
+from iec_tui.arrays import Codes, Floats, Int, Ints
 from iec_tui.compare.sides import Sides
 from iec_tui.compute.kernel import inner_kernel, kernel
-from iec_tui.compute.machine import prefetch, use_widest_vectors
+from iec_tui.compute.machine import CACHE_LINE, pointer, prefetch, use_widest_vectors
 from iec_tui.data.chunk import Chunk
 
 _STEP = 512  # Rows whose cells are worked out together, in vectors. The next so many are fetched meanwhile.
+_AHEAD = 24  # Rows.
 _SIGN = np.uint64(1 << 63)
+_BITS_OF_ONE = np.float32(1).view(np.uint32)
 _OCTAVES = 8  # Each side of the centre. Beyond them lies one cell.
 
 
@@ -31,7 +33,7 @@ class Scale(NamedTuple):
 
 
 def scale_for(sampled: Floats, bits: int) -> Scale:
-    finite = np.sort(sampled[np.isfinite(sampled)])
+    finite = np.sort(sampled[np.isfinite(sampled)]).astype(float)
     if not len(finite):
         return Scale(0.0, 1.0, bits)
     halves = finite / 2  # So that no difference overflows.
@@ -112,8 +114,8 @@ class Look:
     def add(self, total: CellCounts | Gathered, values: Floats, codes: Codes) -> None:
         if isinstance(total, Gathered):
             values, codes, _ = self.inside(values, codes)
-            total.values.append(values)
-            total.sides.append(codes)
+            total.values.append(values.copy())  # Or each would keep room for the whole chunk.
+            total.sides.append(codes.copy())
         elif self.lows is None:
             _count(values, codes, self.scale, np.empty(_STEP, np.uint32), total.counts, total.ends)
         else:
@@ -126,7 +128,7 @@ class Look:
         found, sides, bins = np.empty(len(values)), np.empty(len(values), np.int16), np.empty(len(values), np.int32)
         (lows, highs), (cells, near) = self._bounds, np.empty((2, _STEP + 1), np.uint32)
         count = _find(values, codes, self.scale, self._first_bins, lows, highs, cells, near, found, sides, bins)
-        return found[:count].copy(), sides[:count].copy(), bins[:count]
+        return found[:count], sides[:count], bins[:count]
 
     @property
     def _bounds(self) -> tuple[Floats, Floats]:
@@ -149,7 +151,8 @@ class Look:
 
 
 def values_of(chunk: Chunk, name: str, origin: int) -> Floats:
-    return chunk.since(name, origin) if origin else chunk[name]
+    """float32 where that is exact. The kernels widen each value as they come to it."""
+    return chunk.since(name, origin) if origin else chunk.narrow(name)
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,35 +176,44 @@ class Tally:
 
 
 @inner_kernel
-def _cell(value: float, scale: Scale) -> int:
+def _cell(value: float, scale: Scale) -> Int:
     """The bits of a float count evenly within an octave and logarithmically across them, at no cost."""
     distance = np.float32((value - scale.centre) * scale.factor)
-    steps = int(np.float32(abs(distance) + np.float32(1)).view(np.int32) - np.int32(0x3F800000)) >> (23 - scale.bits)
-    middle = _OCTAVES << scale.bits
-    steps = min(max(steps, 0), middle)
-    return middle - steps if distance < 0 else middle + 1 + steps
+    far, farthest = abs(distance) + np.float32(1), np.float32(2**_OCTAVES)
+    bits = np.float32(far if far < farthest else farthest).view(np.uint32)
+    # Held to 32 bits, of which a vector takes twice as many.
+    steps = np.uint32(np.uint32(bits - _BITS_OF_ONE) >> np.uint32((23 - scale.bits) & 31))
+    return np.int32(np.uint32((_OCTAVES << scale.bits) + 1) + (np.uint32(~steps) if distance < 0 else steps))
 
 
 @inner_kernel
-def _cells(values: Floats, scale: Scale, out: Ints) -> int:
-    """Gives the address of the values that follow."""
+def _cells(values: Floats, scale: Scale, out: Ints) -> None:
+    """It also starts fetching as many of the values that follow."""
     use_widest_vectors()
+    size = values.itemsize * len(values)
+    for line in range(size // CACHE_LINE):
+        prefetch(np.int64(values.ctypes.data) + size + CACHE_LINE * line)
     for row in range(len(values)):
         out[row] = _cell(values[row], scale)
-    return int(np.int64(values.ctypes.data)) + 8 * len(values)
+
+
+@inner_kernel
+def _tally(value: float, side: Int, cell: Int, n_sides: Int, counts: Ints, ends: Floats) -> None:
+    """`counts` and `ends` are pointers."""
+    low, high = ends[2 * cell], ends[2 * cell + 1]
+    counts[cell * n_sides + side] += np.uint32(1)
+    ends[2 * cell], ends[2 * cell + 1] = (value if value < low else low), (value if value > high else high)
 
 
 @kernel
 def _count(values: Floats, codes: Codes, scale: Scale, cells: Ints, counts: Ints, ends: Floats) -> None:
+    totals = counts.shape[1], pointer(counts.ctypes.data, np.uint32), pointer(ends.ctypes.data, np.float64)
     for start in range(0, len(values), _STEP):
         some, sides = values[start : start + _STEP], codes[start : start + _STEP]
-        ahead = _cells(some, scale, cells)
+        _cells(some, scale, cells)
         for row in range(len(some)):
-            prefetch(ahead + 8 * row)
-            value, cell = some[row], cells[row]
-            if sides[row] >= 0 and value == value:
-                counts[cell, np.uint64(sides[row])] += np.uint32(1)
-                ends[cell, 0], ends[cell, 1] = min(ends[cell, 0], value), max(ends[cell, 1], value)
+            if sides[row] >= 0 and some[row] == some[row]:
+                _tally(np.float64(some[row]), np.int64(sides[row]), np.int64(cells[row]), *totals)
 
 
 @kernel
@@ -228,9 +240,8 @@ def _find(
     found, last = np.uint64(0), np.uint64(len(lows) - 1)
     for start in range(0, len(values), _STEP):
         some, sides, n_near = values[start : start + _STEP], codes[start : start + _STEP], np.uint64(0)
-        ahead = _cells(some, scale, cells)
+        _cells(some, scale, cells)
         for row in range(len(some)):  # Without a branch, which would be mispredicted at every hit.
-            prefetch(ahead + 8 * row)
             near[n_near] = row
             n_near += np.uint64(first_bins[cells[row]] >= 0)
         for hit in range(n_near):
@@ -246,14 +257,23 @@ def _find(
 def _split(
     values: Floats, codes: Codes, bins: Ints, starts: Ints, rates: Floats, splits: int, counts: Ints, ends: Floats
 ) -> None:
-    """Count in even steps of rank among floats, so that a few rounds part even values one ulp apart."""
+    """Count in even steps of rank among floats, so that a few rounds part even values one ulp apart.
+
+    `bins` become the cells first, so that the counts of later rows can be fetched ahead.
+    """
     for row in range(len(values)):
         value, place = values[row], np.uint64(bins[row])
         bits = np.float64(value + 0.0).view(np.uint64)
-        rank = ~bits if value < 0 else bits | _SIGN
-        cell = np.uint64(bins[row] * splits + min(int((rank - starts[place]) * rates[place]), splits - 1))
-        counts[cell, np.uint64(codes[row])] += np.uint32(1)
-        ends[cell, 0], ends[cell, 1] = min(ends[cell, 0], value), max(ends[cell, 1], value)
+        rank = bits ^ (np.uint64(np.int64(bits) >> 63) | _SIGN)
+        half_steps = np.int64((rank - starts[place]) >> np.uint64(1))  # Signed, which converts in one instruction.
+        steps = 2.0 * half_steps + np.int64((rank - starts[place]) & np.uint64(1))
+        bins[row] = bins[row] * splits + min(int(steps * rates[place]), splits - 1)
+    totals = counts.shape[1], pointer(counts.ctypes.data, np.uint32), pointer(ends.ctypes.data, np.float64)
+    for row in range(len(values)):
+        later = bins[np.uint64(min(row + _AHEAD, len(values) - 1))]
+        prefetch(np.int64(counts.ctypes.data) + later * counts.strides[0])
+        prefetch(np.int64(ends.ctypes.data) + later * ends.strides[0])
+        _tally(values[row], np.int64(codes[row]), np.int64(bins[row]), *totals)
 
 
 @kernel

@@ -9,6 +9,7 @@ from numba.extending import intrinsic, models, register_model
 
 # Six sums of this many float32, and the values added to them, just fit the vector registers.
 LANES = 64 if binding.get_host_cpu_features().get("avx512f") else 16
+CACHE_LINE = 64  # Bytes.
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 

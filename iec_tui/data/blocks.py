@@ -11,7 +11,17 @@ import numpy as np
 
 from iec_tui.arrays import Floats, Int, Ints
 from iec_tui.compute.kernel import inner_kernel, kernel
-from iec_tui.compute.machine import LANES, add_product, filled, load, pointer, prefetch, store, use_widest_vectors
+from iec_tui.compute.machine import (
+    CACHE_LINE,
+    LANES,
+    add_product,
+    filled,
+    load,
+    pointer,
+    prefetch,
+    store,
+    use_widest_vectors,
+)
 
 BLOCK = 256
 SUMS_AT_ONCE = 6
@@ -20,7 +30,6 @@ TRANSFORMS = ("none", "log", "asinh", "level", "row")
 _LOG, _ASINH, _LEVEL, _ROW = range(1, 5)
 NORMAL_QUANTILES = np.array([NormalDist().inv_cdf((rank + 0.5) / 1024) for rank in range(1024)])
 _MIX = np.uint64(0x9E3779B97F4A7C15)
-_LINE = 64  # Bytes in a cache line.
 _ROOT_OF_HALF = int(np.sqrt(0.5).view(np.int64))  # Its bits.
 _LOG_SERIES = tuple(2 / power for power in range(19, 0, -2))
 
@@ -43,8 +52,8 @@ class Recipe(NamedTuple):
 
 def new_block(size: int) -> Floats:
     """Room for `size` features or sums, starting on a cache line."""
-    room = np.zeros(size * BLOCK + _LINE // 4, np.float32)
-    skip = -room.ctypes.data % _LINE // 4
+    room = np.zeros(size * BLOCK + CACHE_LINE // 4, np.float32)
+    skip = -room.ctypes.data % CACHE_LINE // 4
     return room[skip : skip + size * BLOCK]
 
 
@@ -148,8 +157,8 @@ def fetch_ahead(sources: Ints, start: int, part: int, n_parts: int) -> None:
     """Ask for one part of the block after `start`. Spread through a block's work, this hides the wait for memory."""
     for feature in range(part, len(sources), n_parts):
         address, size = sources[feature, 0], sources[feature, 1]
-        for line in range(size * BLOCK // _LINE):
-            prefetch(address + size * (start + BLOCK) + _LINE * line)
+        for line in range(size * BLOCK // CACHE_LINE):
+            prefetch(address + size * (start + BLOCK) + CACHE_LINE * line)
 
 
 @inner_kernel
