@@ -11,7 +11,7 @@ from contextlib import suppress
 from functools import cache
 
 _NICENESS = 10
-_FEW_ROWS, _MANY_ROWS = 300, 600_000  # Some kernels serve only small tables, and some only large.
+_FEW_ROWS, _MANY_ROWS = 300, 800_000  # Some kernels serve only small tables, and some only large.
 
 
 @cache

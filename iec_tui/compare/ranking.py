@@ -13,7 +13,7 @@ from iec_tui.compare.embeddings import HeldOut, held_out_of
 from iec_tui.compare.evidence import Counted, Counts
 from iec_tui.compare.ks import Curves, curves_of
 from iec_tui.compare.levels import LevelDifference, has_levels, level_names
-from iec_tui.compare.sides import Remembered, Sides
+from iec_tui.compare.sides import Sides
 from iec_tui.compute.watch import part_of_task
 from iec_tui.data.chunk import Chunk
 from iec_tui.data.table import Table
@@ -44,7 +44,9 @@ class Comparison:
         return len(self.names)
 
     def codes(self, chunk: Chunk) -> Codes:
-        codes = self.partitioning.codes(chunk)
+        """Labelling by a map takes longer than any pass of a ranking, so it is done once for them all."""
+        rule = self.partitioning.rule
+        codes = self.partitioning.merged(chunk.remembered(rule, rule.groups))
         if self.pair is None:
             return codes
         sides = np.full(len(self.partitioning.names) + 1, UNASSIGNED, np.int16)
@@ -151,14 +153,13 @@ def rank(table: Table, partitioning: Partitioning, pair: tuple[str, str] | None 
     comparison = Comparison(partitioning, pair)
     variables, embeddings, left_out = _ranked(table, comparison)
     categories = [v for name, v in variables.items() if name not in embeddings and has_levels(v)]
-    sides = Remembered(comparison)
-    job = CrossCounts(sides, tuple(Levels(variable.name, variable.levels or ()) for variable in categories))
+    job = CrossCounts(comparison, tuple(Levels(variable.name, variable.levels or ()) for variable in categories))
     with part_of_task(0, _FIRST_PASS):
         sizes, *crossed = table.reduce(job, "Ranking")
     counted: dict[str, Counted] = {variable.name: counts for variable, counts in zip(categories, crossed)}
-    counted |= {name: held_out_of(table, sides, parts) for name, parts in embeddings.items()}
+    counted |= {name: held_out_of(table, comparison, parts) for name, parts in embeddings.items()}
     with part_of_task(_FIRST_PASS, 1):
-        counted |= curves_of(table, sides, [name for name in variables if name not in counted])
+        counted |= curves_of(table, comparison, [name for name in variables if name not in counted])
     drift, made_from = rows_per_observation(table, partitioning), set(partitioning.rule.variables)
     counts = Counts(
         {name: counted[name] for name in variables},

@@ -1,8 +1,9 @@
 """A short rule for a group: found on the sample, and scored on every row."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import islice
 
 import numpy as np
@@ -10,13 +11,12 @@ import numpy as np
 from iec_tui.arrays import Floats, Ints, Mask
 from iec_tui.compare.clauses import Clauses
 from iec_tui.compare.differences import Difference
-from iec_tui.compare.ranking import Rankings
+from iec_tui.compare.ranking import Comparison, Rankings
 from iec_tui.compute.watch import checkpoint
 from iec_tui.data.chunk import Chunk, Level
 from iec_tui.data.table import Table
 from iec_tui.data.variables import ANSWER, Variable
 from iec_tui.display import percent, roundest
-from iec_tui.partitions.conditions import Conditions
 from iec_tui.partitions.partitioning import Partitioning
 
 MAX_CONDITIONS = 3
@@ -46,9 +46,21 @@ class Summary:
 
 @dataclass(frozen=True, eq=False)
 class _Test:
+    """One clause of a rule. It keeps `levels`, or one side of a `cut`, or with neither the gaps or the other rows."""
+
     column: str
     sql: str
-    passes: Mask
+    is_above: bool = False
+    cut: float | None = None
+    levels: Sequence[Level] = ()
+
+    def passes(self, chunk: Chunk) -> Mask:
+        if self.levels:
+            return chunk.places(self.column, self.levels) >= 0
+        if self.cut is None:
+            return chunk.gaps(self.column) != self.is_above
+        values, cut = chunk.narrow(self.column), np.float64(self.cut)
+        return values > cut if self.is_above else values <= cut
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,8 +87,7 @@ def summarise(rankings: Rankings, names: Sequence[str], without: Collection[str]
     if not rules:
         return {}
     texts = tuple(" AND ".join(test.sql for test in tests) for tests in rules.values())
-    conditions = Conditions(texts, tuple({test.column: None for tests in rules.values() for test in tests}))
-    hits, matched, sizes = table.reduce(_Score(partitioning, tuple(rules), conditions), "Scoring rules").T.astype(float)
+    hits, matched, sizes = table.reduce(_Score(Comparison(partitioning), rules), "Scoring rules").T.astype(float)
     is_good = _correlation(hits, matched, sizes, table.rows_counted) >= _WORTH_GIVING
     return {
         name: Summary(text, float(hits[place] / matched[place]), float(hits[place] / sizes[place]))
@@ -117,7 +128,7 @@ def _best_tests(table: Table, inside: Mask, differences: Sequence[Difference]) -
     columns += [_gaps(_clauses(table, d.variable), few) for d in differences if d.evidence.gaps_differ]
 
     def best_beside(others: Sequence[_Test]) -> tuple[float, _Test | None]:
-        passing = np.logical_and.reduce([np.ones(len(rows), bool), *(test.passes for test in others)])
+        passing = np.logical_and.reduce([np.ones(len(rows), bool), *(test.passes(few) for test in others)])
         cuts = [_best_cut(column, good * passing, bad * passing, good.sum(), len(inside)) for column in columns]
         best = max(range(len(cuts)), key=lambda place: cuts[place][0])
         score, place, is_above = cuts[best]
@@ -178,13 +189,14 @@ def _test(column: _Column, place: int, is_above: bool) -> _Test:
     clauses, ordered = column.clauses, column.values[column.order]
     name = clauses.variable.name
     if column.is_of_gaps:
-        return _Test(name, f"{'NOT ' if is_above else ''}{clauses.is_missing()}", (column.values > 0) == is_above)
+        return _Test(name, f"{'NOT ' if is_above else ''}{clauses.is_missing()}", is_above)
     if column.levels:
-        return _Test(name, clauses.one_of(column.levels[: int(ordered[place]) + 1]), column.values <= ordered[place])
+        levels = column.levels[: int(ordered[place]) + 1]
+        return _Test(name, clauses.one_of(levels), levels=levels)
     slack, finite = len(ordered) // _ROWS_TO_ROUND, ordered[np.isfinite(ordered)]
     ends = ordered[np.clip([place - slack, place + 1 + slack], 0, len(ordered) - 1)]
     cut = _round_cut(clauses.variable, *np.clip(ends, finite[0], finite[-1]).tolist())
-    return _Test(name, clauses.beyond(cut, is_above), column.values > cut if is_above else column.values <= cut)
+    return _Test(name, clauses.beyond(cut, is_above), is_above, cut)
 
 
 def _round_cut(variable: Variable, low: float, high: float) -> float:
@@ -201,15 +213,16 @@ def _round_cut(variable: Variable, low: float, high: float) -> float:
 class _Score:
     """For each rule: the rows that it rightly matches, all that it matches, and its group's size."""
 
-    partitioning: Partitioning
-    names: tuple[str, ...]
-    conditions: Conditions
+    groups: Comparison
+    rules: Mapping[str, Sequence[_Test]]
 
     def of(self, chunk: Chunk) -> Ints:
-        codes = self.partitioning.codes(chunk)
-        members = (codes == self.partitioning.index(name) for name in self.names)
-        pairs = zip(members, self.conditions.matches(chunk))
-        return np.array([[*map(np.count_nonzero, (inside & matched, matched, inside))] for inside, matched in pairs])
+        codes, scores = self.groups.codes(chunk), []
+        for name, tests in self.rules.items():
+            inside = codes == self.groups.partitioning.index(name)
+            matched = reduce(np.logical_and, (test.passes(chunk) for test in tests))
+            scores.append([*map(np.count_nonzero, (inside & matched, matched, inside))])
+        return np.array(scores)
 
     def merge(self, earlier: Ints, later: Ints) -> Ints:
         return earlier + later

@@ -73,7 +73,7 @@ class CellCounts:
 
     def absorb(self, other: "CellCounts") -> "CellCounts":
         self.counts += other.counts
-        _widen(self.ends, other.ends)
+        _merge_ends(self.ends, other.ends)
         return self
 
     def atoms(self) -> Atoms:
@@ -277,6 +277,6 @@ def _split(
 
 
 @kernel
-def _widen(ends: Floats, more_ends: Floats) -> None:
+def _merge_ends(ends: Floats, more_ends: Floats) -> None:
     for cell in range(len(ends)):
         ends[cell, 0], ends[cell, 1] = min(ends[cell, 0], more_ends[cell, 0]), max(ends[cell, 1], more_ends[cell, 1])

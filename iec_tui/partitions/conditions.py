@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pyarrow as pa
 
-from iec_tui.arrays import UNASSIGNED, Codes, Floats, Ints, Mask
+from iec_tui.arrays import UNASSIGNED, Codes, Floats, Ints
 from iec_tui.compute.limits import OverLimit, Result, within_limits
 from iec_tui.data.chunk import Chunk, Column
 from iec_tui.data.columns import Numbers
@@ -45,11 +45,6 @@ class Conditions:
         size = sum(column.nbytes for column in cells)
         met = _bounded(size, expressions.first_met, self.conditions, self.variables, cells)
         return met.fill_null(UNASSIGNED).to_numpy()
-
-    def matches(self, chunk: Chunk) -> list[Mask]:
-        """For each condition on its own, the rows that meet it. With no limits, so only for rules that we wrote."""
-        met = expressions.each_met(self.conditions, self.variables, self._cells(chunk))
-        return [column.to_numpy(zero_copy_only=False) for column in met]
 
     def _cells(self, chunk: Chunk) -> list[pa.Array]:
         columns = [_column(chunk, name, name in self.whole, name in self.zoned) for name in self.variables]

@@ -51,13 +51,6 @@ def first_met(conditions: Sequence[str], names: tuple[str, ...], cells: Sequence
     return _selected(f"({chosen})::SMALLINT", names, data)[0]
 
 
-def each_met(conditions: Sequence[str], names: tuple[str, ...], cells: Sequence[pa.Array]) -> list[pa.Array]:
-    """For each condition on its own, whether each row meets it."""
-    data = _aliased(cells)
-    tests = [_rewritten(condition, names, data.schema) for condition in conditions]
-    return _selected(", ".join(f"coalesce({test}, false)" for test in tests), names, data).columns
-
-
 def _aliased(cells: Sequence[pa.Array]) -> pa.RecordBatch:
     """The engine ignores case in names, so it only ever sees these."""
     return pa.record_batch(list(cells), [f"column_{place}" for place in range(len(cells))])

@@ -8,12 +8,12 @@ from scipy import stats
 import iec_tui
 from iec_tui.compare.ks import curves_of
 from iec_tui.compare.ranking import Comparison
-from iec_tui.compare.sides import Remembered
 from iec_tui.compute.threads import Threads
 from iec_tui.data.load import read_table
 from iec_tui.data.reading.inputs import Input, Stamp
 from iec_tui.data.reading.options import Reading
 from iec_tui.data.table import Origin
+from iec_tui.partitions.rules import Ranges
 from tests.data.test_columns import Counts
 
 
@@ -69,24 +69,17 @@ def test_an_even_column_has_an_even_histogram():
     assert histogram.sum() == 12_800 and abs(histogram.astype(int) - 100).max() <= 5
 
 
-def test_rows_are_labelled_once_for_all_passes(large, rng):
-    labelled = []
-
-    class Signs:
-        count = 2
-
-        def codes(self, chunk):
-            labelled.append(len(chunk))
-            return (chunk["x1"] > 0).astype(np.int16)
-
-    table = iec_tui.load(rng.normal(size=(6000, 2)))
-    found = curves_of(table, Remembered(Signs()), ["x1", "x2"], budget=10)
-    assert sum(labelled) == 6000 and found["x1"].gaps.max() == 1
+def test_rows_are_labelled_once_for_a_ranking_and_its_rules(large, rng, monkeypatch):
+    table = iec_tui.load(rng.normal(size=(6000, 2)) + np.arange(6000)[:, None] / 999)
+    labelled, groups = [], Ranges.groups
+    monkeypatch.setattr(Ranges, "groups", lambda rule, chunk: labelled.append(chunk.rows) or groups(rule, chunk))
+    assert iec_tui.describe(table, iec_tui.partition(table, cuts=("x1", [3]))).rules()
+    assert sum(len(rows) for rows in labelled if isinstance(rows, range)) == 6000
 
 
 def test_a_sample_is_not_taken_for_the_table_and_labels_do_not_travel(rng):
     table = iec_tui.load(pd.DataFrame({"x": rng.normal(size=5000), "group": rng.integers(3, size=5000)}))
-    sides = Remembered(comparison := Comparison(iec_tui.partition(table, "group")))
+    sides, size = Comparison(iec_tui.partition(table, "group")), len(pickle.dumps(table.pieces[0]))
     for chunk in (table.pieces[0](), table.sample) * 2:
-        np.testing.assert_array_equal(sides.codes(chunk), comparison.codes(chunk))
-    assert len(pickle.dumps(sides)) < 5000
+        np.testing.assert_array_equal(sides.codes(chunk), sides.partitioning.codes(chunk))
+    assert len(pickle.dumps(table.pieces[0])) == size
