@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -70,6 +70,19 @@ class CellCounts:
             np.zeros((n_cells, n_sides), np.uint32),
             np.full(n_cells, complex(np.inf, -np.inf)).view(float).reshape(-1, 2),
         )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Most cells are far out and empty, and need not come back from a worker."""
+        used = np.flatnonzero(self.ends[:, 0] <= self.ends[:, 1])
+        counts = self.counts.take(used, axis=0)
+        counts = counts.astype(np.min_scalar_type(counts.max(initial=0)))
+        return CellCounts._of_used, (len(self.ends), used.astype(np.int32), counts, self.ends.take(used, axis=0))
+
+    @classmethod
+    def _of_used(cls, n_cells: int, used: Ints, counts: Ints, ends: Floats) -> "CellCounts":
+        cells = cls.empty(n_cells, counts.shape[1])
+        cells.counts[used], cells.ends[used] = counts, ends
+        return cells
 
     def absorb(self, other: "CellCounts") -> "CellCounts":
         self.counts += other.counts
