@@ -9,7 +9,7 @@ import pytest
 from tests.terminal import Terminal
 
 ROOT = Path(__file__).parent.parent
-PAGES = {path.name: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
+PAGES = {path.name: path for path in (*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md")))}
 
 
 def text_of(page):
@@ -28,8 +28,8 @@ def commands(page):
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)])
 def test_the_commands_run(page, cli):
     if page == "tutorial.md":
-        with Terminal("--demo", "paper") as terminal:
-            terminal.type("22\r\t").expect("against the rest").type("q").exit_code()
+        with Terminal("--demo", "digits") as terminal:
+            terminal.type("\t").expect("against the rest").type("q").exit_code()
     for words in commands(page):
         assert any(cli(*words))
 

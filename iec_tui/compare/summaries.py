@@ -15,7 +15,7 @@ from iec_tui.compare.ranking import Comparison, Rankings
 from iec_tui.compute.watch import checkpoint
 from iec_tui.data.chunk import Chunk, Level
 from iec_tui.data.table import Table
-from iec_tui.data.variables import ANSWER, Variable
+from iec_tui.data.variables import ANSWER, LABEL, Variable
 from iec_tui.display import percent, roundest
 from iec_tui.partitions.partitioning import Partitioning
 
@@ -107,7 +107,8 @@ def _clauses(table: Table, variable: Variable) -> Clauses:
 
 def _is_usable(table: Table, difference: Difference) -> bool:
     variable = difference.variable
-    return not difference.is_embedding and variable.undrawn != ANSWER and _clauses(table, variable).is_possible
+    is_answer = variable.undrawn in (ANSWER, LABEL)
+    return not difference.is_embedding and not is_answer and _clauses(table, variable).is_possible
 
 
 def _correlation(hits: Floats, matched: Floats, size: Floats | float, total: float) -> Floats:

@@ -17,7 +17,7 @@ _FEW_COMPONENTS = 10
 _ANGLES_FROM = 6  # Features. Among fewer, the direction alone loses too much.
 _OWN_GROUPS = 0.02  # A score of `valleys_along`, from which a number counts though it is linked to no other.
 _WIDEST_RANGE = 16  # Standard deviations. One wild value must not scale a feature away.
-_LONE_COLUMNS = 2
+_LONE_COLUMNS = 3
 _LEVEL_WEIGHT = 1.5  # Of an indicator, so that a category weighs about as much as a standardised number.
 
 
@@ -44,10 +44,10 @@ class Starts:
 
     @cached_property
     def is_discrete(self) -> Mask:
-        """Levels and flags."""
+        """Levels, flags, and numbers with only three values."""
         points = self.references.points
-        at_ends = (points == points.min(axis=1, keepdims=True)) | (points == points.max(axis=1, keepdims=True))
-        return at_ends.all(axis=1) | (np.array(self.references.space.transforms) == "level")
+        is_inner = (points > points.min(axis=1, keepdims=True)) & (points < points.max(axis=1, keepdims=True))
+        return np.where(is_inner, points, -np.inf).max(axis=1) <= np.where(is_inner, points, np.inf).min(axis=1)
 
     @cached_property
     def usable(self) -> Mask:
@@ -114,10 +114,10 @@ class Starts:
 
     @cached_property
     def _lone_levels(self) -> Mask:
-        """A category or two among numbers, such as an annotation, whose islands would only repeat it."""
+        """A few categories among more numbers, such as an annotation, whose islands would only repeat them."""
         columns = set(np.array(self.references.space.names)[self.usable & self.is_discrete])
         n_numbers = int(np.count_nonzero(self.telling & ~self.is_discrete))
-        return self.is_discrete & (len(columns) <= _LONE_COLUMNS < n_numbers)
+        return self.is_discrete & (len(columns) <= _LONE_COLUMNS and n_numbers > max(len(columns), 2))
 
     @cached_property
     def _ranges(self) -> Floats:
