@@ -1,6 +1,5 @@
 """The groups found in real tables by a simulated user, beside UMAP with HDBSCAN, against the publishers' labels."""
 
-import warnings
 from importlib.metadata import distribution
 
 import numpy as np
@@ -35,8 +34,7 @@ def values_and_classes(name):
 
 def by_peer(values, classes):
     points = scale(pd.get_dummies(values).to_numpy(float))
-    with warnings.catch_warnings(action="ignore"):
-        layout = by_umap(PCA(min(50, points.shape[1])).fit_transform(points))
+    layout = by_umap(PCA(min(50, points.shape[1])).fit_transform(points))
     return agreement(classes, groups_in(layout)), legibility(layout, classes)
 
 

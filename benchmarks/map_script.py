@@ -4,6 +4,7 @@ Each library is imported only when it is used, since that is part of the time.
 """
 
 import sys
+import warnings
 
 import numpy as np
 
@@ -19,7 +20,8 @@ def by_pacmap(points):
 def by_umap(points):
     from umap import UMAP
 
-    return UMAP().fit_transform(points)
+    with warnings.catch_warnings(action="ignore"):  # Of defaults that will change.
+        return UMAP().fit_transform(points)
 
 
 def by_open_tsne(points):

@@ -8,11 +8,10 @@ from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA, FastICA
 from sklearn.metrics import adjusted_rand_score
 
-import iec_tui
 from benchmarks import puzzles
-from benchmarks.timing import once, span, table
+from benchmarks.timing import table
 
-SEEDS = range(5)
+SEEDS = range(3)
 PAPER_GENERATIONS = 15
 
 
@@ -44,18 +43,6 @@ def trial(make, seed):
     return [puzzles.legibility(puzzle.planted, groups), *found, by_pca, by_ica(values, groups), np.nan]
 
 
-def waits(mode, rows):
-    """For the first nine and for Enter, at 50 variables."""
-    data = iec_tui.load(puzzles.hidden(puzzles.uneven(np.random.default_rng(0), rows)[0], 50, np.random.default_rng(1)))
-    first, run = once(lambda: iec_tui.Exploration(data, mode=mode))
-    breedings = []
-    for _ in range(6):
-        for panel, fitness in ((1, 10), (2, 5), (4, 5)):
-            run.rate(panel, fitness)
-        breedings.append(once(run.breed)[0])
-    return f"{mode}, {rows:,} rows", span(first), span(max(breedings))
-
-
 def main():
     def scored(name):
         medians = np.median([trial(puzzles.PUZZLES[name], seed) for seed in SEEDS], axis=0)
@@ -63,9 +50,3 @@ def main():
 
     header = ["table", "planted view", "first nine", "after 3 generations", "`--paper` after 15", "PCA", "FastICA"]
     table("Search", [*header, "k-means"], map(scored, puzzles.PUZZLES))
-    cases = [(mode, rows) for mode in ("projections", "clusters") for rows in (25_000, 2_000_000)]
-    table(
-        "Waiting for the search",
-        ["at 50 variables", "first nine", "slowest of six Enters"],
-        (waits(*case) for case in cases),
-    )
