@@ -79,15 +79,17 @@ class Starts:
         """Likeliest first."""
         telling, usable = self.telling & ~self._lone_levels, self.usable & ~self._lone_levels
         by_range, standardised = self.by_range * telling, self.standardised * telling
-        return [
+        starts = [
             Start("scaled by range, evened", by_range, 0.5),
             Start("by direction", by_range, 0, True),
             *self._blocks(),
             Start("standardised", self.standardised * usable),
             Start("by direction, evened", standardised, 0.5, True),
             Start("scaled by range", by_range),
-            Start("leading components", standardised, 1, count=_FEW_COMPONENTS),
         ]
+        if np.mean(self.is_discrete[telling]) < 0.5:  # A few components of categories would draw only confetti.
+            starts.append(Start("leading components", standardised, 1, count=_FEW_COMPONENTS))
+        return starts
 
     def random(self, rng: np.random.Generator) -> Start:
         """Some of the features, in any of the ways of scaling."""
