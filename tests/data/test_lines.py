@@ -30,6 +30,13 @@ HEADS = {
 }
 
 
+@pytest.mark.parametrize("below", ["", "UTC,m/s,kg\n"])
+@pytest.mark.parametrize("names", [["site", "top\nspeed", "mass"], ["site\nname", "speed\nat noon", "dry\nmass"]])
+def test_names_that_wrap_make_no_row(names, below):
+    table = iec_tui.load(written(",".join(f'"{name}"' for name in names) + "\n" + below + ROWS))
+    assert (list(table.variables), table.n_rows) == (names, 12)
+
+
 @pytest.mark.parametrize("name", HEADS)
 def test_lines_between_the_names_and_the_rows_are_neither(name):
     names_at = 1 + next(at for at, line in enumerate(HEADS[name].splitlines()) if "speed" in line)

@@ -89,7 +89,7 @@ def _first_row(plain: Sequence[Record], width: int, valued: Valued) -> int:
     # Export details such as "Rows,150" look like rows of a narrow table, but a blank line and more rows follow them.
     for place, (before, after) in enumerate(pairwise(plain[:30]), 1):
         are_names = _tally(after, valued)[1] == len(valued) > 0 and after.filled == width
-        follows_blank = after.line > before.line + 1 and after.cells != plain[0].cells
+        follows_blank = after.line > before.next_line and after.cells != plain[0].cells
         if are_names and follows_blank and first < place < len(plain) - place:
             return from_on(place) or first
     return first
@@ -106,7 +106,7 @@ def _best_names(above: Sequence[Record], width: int) -> Record | None:
     if not (plain := [record for record in wide if not record.is_comment]):
         comments = [*takewhile(lambda r: r in wide and len(uncommented(r, width)) == width, reversed(above))]
         return next((record for record in comments if not _is_gloss(record)), comments[0] if comments else None)
-    last_break = max((after.line for before, after in pairwise(above) if after.line > before.line + 1), default=0)
+    last_break = max((after.line for before, after in pairwise(above) if after.line > before.next_line), default=0)
     nearest = [record for record in plain if record.line >= last_break] or plain
 
     def merit(record: Record) -> tuple[bool, bool, bool, int]:

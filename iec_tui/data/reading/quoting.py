@@ -33,7 +33,8 @@ class Quoting:
                 cells, used = next(reader), reader.line_num
             except csv.Error:
                 continue
-            if used == 1 or not self._are_rows(lines[place : place + used]):
+            # Two stray quotes make just one cell of many lines.
+            if sum("\n" in cell for cell in cells) != 1 or not self._are_rows(lines[place : place + used]):
                 return cells, used
         found = [cell for cell in self._loose.finditer(line) if cell[0] or line.endswith(self.delimiter)]
         return [cell[2] if cell[1] is None else cell[1].replace('""', '"') for cell in found], 1

@@ -33,6 +33,11 @@ _SPACE_HANDICAP = 0.6  # Any prose has spaces.
 class Record:
     line: int  # Where it starts, from 1.
     cells: list[str]
+    n_lines: int = 1  # A quoted cell may hold line breaks.
+
+    @property
+    def next_line(self) -> int:
+        return self.line + self.n_lines
 
     @property
     def filled(self) -> int:
@@ -50,7 +55,8 @@ class Records:
     cells: pa.ListArray  # Trimmed. A blank line has none.
 
     def each(self) -> list[Record]:
-        return [*map(Record, self.lines.tolist(), self.cells.to_pylist())]
+        n_lines = np.diff(self.lines, append=self.lines[-1:] + 1)  # Nothing follows the last, however long it is.
+        return [*map(Record, self.lines.tolist(), self.cells.to_pylist(), n_lines.tolist())]
 
 
 def split(lines: pa.Array, delimiter: str, first_line: int = 1, alignment: Alignment | None = None) -> Records:

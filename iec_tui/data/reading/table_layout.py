@@ -46,7 +46,7 @@ def find_layout(head: Sequence[Record], header_line: int | None, is_spaced: bool
     if is_spaced and header and not header_line and len(uncommented(header, width)) > widest + 1:
         header = None  # A title, or names with spaces in them: which word goes with which column is unknown.
     heads = [header, *glosses_below(header, records, width, valued)] if header else []
-    first_line = heads[-1].line + 1 if heads else body[0].line if body else records[-1].line + 1
+    first_line = heads[-1].next_line if heads else body[0].line if body else records[-1].next_line
     body = [record for record in plain if record.line >= first_line]
 
     notes, name_lines = [], [header]
