@@ -87,5 +87,12 @@ def test_with_no_change_there_is_nothing_to_describe(rng, cli):
     assert out.strip() == "[]" and "did not change" in err
 
 
+def test_a_change_in_one_of_many_variables_is_found_and_slices_follow(rng):
+    values = rng.normal(size=(200, 30))
+    values[120:, 7] += 4
+    periods = iec_tui.partition(pd.DataFrame(values).add_prefix("v"), periods="row")
+    assert periods.names == ("rows 1 to 120", "rows 121 to 200") and periods.rule.n_groups > 2
+
+
 def test_words_are_no_time(cli):
     assert "Find periods by row" in cli("describe", "--demo", "iris", "--periods", "species", fails=True)[1]

@@ -1,7 +1,7 @@
 """Cutting a series where the evidence for a change is strongest, again and again."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -14,6 +14,7 @@ _ENOUGH = 7.0  # Beyond twice the log of the number of places looked at. Drift g
 _FEWEST_PLACES = 100  # A shorter series is no easier to judge, since its model is less sure.
 _BURST_DISCOUNT = 6.0  # A burst's other end is chosen as well.
 _WORTH_ADDING = 0.5  # Of enough evidence. Signals with less have no say in where a cut goes.
+_SIGNALS_FOR_SLICES = 16  # Cuts past the evidence are most of the search, and few users ask for them.
 _BURST_WIDTHS = (1, 2, 4, 8, 12, 16, 24, 32, 48, 64)
 
 
@@ -38,7 +39,7 @@ class Cutter:
     def cuts(self) -> list[Cut]:
         """Those that the evidence supports, weightiest first, and then the best of the rest."""
         supported = self._settled(self._added([], only_supported=True))
-        return self._added(sorted(supported, key=lambda cut: -cut.weight), only_supported=False)
+        return self._narrowed()._added(sorted(supported, key=lambda cut: -cut.weight), only_supported=False)
 
     def best(self, start: int, stop: int, among: range | None = None, discount: float = 0.0) -> Cut | None:
         """The best cut of the bins from `start` to `stop`."""
@@ -57,6 +58,14 @@ class Cutter:
         strongest = np.argsort(-evidence[:, place], kind="stable")[: np.count_nonzero(evidence[:, place] > floor)]
         measures = tuple(dict.fromkeys(measure for signal in strongest for measure in self.signals[signal].measures))
         return Cut(among[place], evidence[:, place].max() / enough, weights[place], measures)
+
+    def _narrowed(self) -> "Cutter":
+        """With just the signals that come nearest to a change."""
+        among = range(self.shortest, self.n_bins - self.shortest + 1)
+        if len(self.signals) <= _SIGNALS_FOR_SLICES or not among:
+            return self
+        ranked = sorted(self.signals, key=lambda signal: -evidence_of(signal, among, self.shortest).max())
+        return replace(self, signals=ranked[:_SIGNALS_FOR_SLICES])
 
     def _added(self, cuts: list[Cut], only_supported: bool) -> list[Cut]:
         found: dict[tuple[int, int], Cut | None] = {}
