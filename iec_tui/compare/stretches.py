@@ -8,6 +8,7 @@ from iec_tui.arrays import Ints
 
 _SLOTS = 32  # Stretches of about equal numbers of rows, which are few enough to compare one by one.
 _CLEAR = 3.0  # Standard errors by which a stretch must exceed the other side's share.
+FEWEST_ROWS = 5  # In a stretch. Fewer fall together by chance far more often than standard errors say.
 _LEAST_PART = 0.15  # Of all the excess, for a stretch to be worth naming.
 _MOST = 3
 
@@ -39,7 +40,8 @@ def stretches_of(own: Ints, others: Ints) -> list[Stretch]:
     for start, end in np.flatnonzero(np.diff(by_slot[0] > by_slot[1], prepend=False, append=False)).reshape(-1, 2):
         share, share_other = by_slot[:, start:end].sum(axis=1).tolist()
         pooled = (share * n_own + share_other * n_others) / (n_own + n_others)
-        if (share - share_other) ** 2 > _CLEAR**2 * pooled * (1 - pooled) * (1 / n_own + 1 / n_others):
+        is_clear = (share - share_other) ** 2 > _CLEAR**2 * pooled * (1 - pooled) * (1 / n_own + 1 / n_others)
+        if is_clear and round(share * n_own) >= FEWEST_ROWS:
             held = [place for place in used[bounds[start] : bounds[end]].tolist() if own[place]]
             found.append(Stretch(held[0], held[-1], share, share_other))
     least = _LEAST_PART * sum(stretch.excess for stretch in found)

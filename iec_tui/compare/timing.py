@@ -8,7 +8,7 @@ import numpy as np
 from iec_tui.arrays import Floats, Ints
 from iec_tui.compare.differences import NumberDifference
 from iec_tui.compare.ranking import Ranking, Rankings
-from iec_tui.compare.stretches import Stretch, stretches_of
+from iec_tui.compare.stretches import FEWEST_ROWS, Stretch, stretches_of
 from iec_tui.display import joined, percent
 from iec_tui.partitions.periods import Periods
 
@@ -49,7 +49,7 @@ def when(rankings: Rankings, name: str) -> str:
         if _excess(stretches) >= max(_LEAST_EXCESS, _excess(found[0][0]) / 2):
             own, others = sum(part.share for part in stretches), sum(part.share_other for part in stretches)
             said.append(f"{percent(round(own, 9))} in {joined(spans)}, against {percent(round(others, 9))}")
-    return "; ".join(said) or THROUGHOUT
+    return "; ".join(said) or (THROUGHOUT if difference.observed[0] >= FEWEST_ROWS else "")
 
 
 def _run_of_rows(rankings: Rankings, name: str) -> str:

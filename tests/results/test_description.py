@@ -160,3 +160,9 @@ def test_renaming_keeps_the_counts(customers):
 def test_users_text_stays_text_in_a_notebook(customers):
     page = described(customers.rename(columns={"tenure": "<img src=x>\x1b"}))._repr_html_()
     assert "&lt;img src=x&gt;\\x1b" in page and "<img" not in page
+
+
+def test_a_few_rows_that_share_an_hour_are_given_no_time():
+    rows = pd.DataFrame({"at": pd.date_range("2024-01-01", periods=480, freq="h"), "x": range(480)})
+    rows.to_csv("t.csv", index=False)
+    assert "When" not in iec_tui.describe("t.csv", where="x IN (4, 244)", partition="x IN (4, 244)").markdown()
