@@ -69,7 +69,8 @@ class Clauses:
                 marks = "|".join(filter(None, [re.escape(style.unit), "[, '’]"]))
                 digits = f"regexp_replace({digits}, {sql.literal(marks)}, '', 'g')"
             return f"TRY_CAST({digits} AS DOUBLE)"
-        if report.padded_width or any(cell.lower() != "nan" for cell in self._gap_cells):
+        has_words = any(cell.lower() != "nan" for cell in self._gap_cells)
+        if report.padded_width or report.respelt or has_words or (variable.facts.infinite and not report.is_typed):
             kind = {"number": "DOUBLE", "clock": "TIME", "time": "TIMESTAMPTZ" if self._is_zoned else "TIMESTAMP"}
             return f"TRY_CAST({name} AS {kind[variable.form]})"
         return name
@@ -84,7 +85,9 @@ class Clauses:
 
     @property
     def _has_nan(self) -> bool:
-        return self.variable.form == "number" and any(cell.lower().lstrip("+-") == "nan" for cell in self._gap_cells)
+        """Or among times 'infinity', which is likewise a gap to us and a value to an engine."""
+        word = {"number": "nan", "time": "infinity"}.get(self.variable.form)
+        return any(cell.lower().lstrip("+-") == word for cell in self._gap_cells)
 
     @property
     def _not_nan(self) -> list[str]:

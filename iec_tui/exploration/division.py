@@ -13,7 +13,7 @@ from iec_tui.exploration.snapshot import Panel, Snapshot
 from iec_tui.exploration.state import Setup, Views
 from iec_tui.partitions import making
 from iec_tui.partitions.odd_rows import by_oddness
-from iec_tui.partitions.partitioning import Partitioning
+from iec_tui.partitions.partitioning import INSIDE, Partitioning
 from iec_tui.partitions.periods import by_periods
 from iec_tui.search.ordering import clearest
 
@@ -72,7 +72,7 @@ class Divided:
     panel: Panel | None = None
 
     def group(self, typed: str | int | None) -> str | None:
-        """The group that a user means by its name, in any case, or by its number."""
+        """The group that a user means by its name, in any case, or by its number. It may be one that holds others."""
         if typed is None:
             return None
         names = self.partitioning.names
@@ -80,7 +80,9 @@ class Divided:
         number = re.fullmatch(r"(?:group |cluster |clump )?(\d+)", str(typed))
         if number and number[1] in by_number and str(typed) not in names:
             return by_number[number[1]]
-        return matching("group", str(typed), names)
+        paths = (name.split(INSIDE) for name in names)
+        outers = (INSIDE.join(path[:depth]) for path in paths for depth in range(1, len(path)))
+        return matching("group", str(typed), dict.fromkeys([*names, *outers]))
 
     def emphasis(self, outcome: str | None, high: bool) -> tuple[str | None, bool]:
         """The outcome to show and whether to rank just what is high: as asked, or else as the exploration was left."""

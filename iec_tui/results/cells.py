@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from iec_tui.compute.watch import current_watch
-from iec_tui.data.reading.arrow_types import as_json
+from iec_tui.data.reading.arrow_types import as_json, infinities
 from iec_tui.data.reading.parsers import as_text
 from iec_tui.data.reading.spellings import UNIT, WOULD_RUN
 from iec_tui.display import counted
@@ -17,6 +17,8 @@ _NUMBER = rf"^\s*[-+]((?i:inf|infinity|nan)|([$€£¥] ?)?\.?\d[\d.,]*([eE][-+]
 
 def text_of(column: pa.Array) -> pa.Array:
     """Lists and structs become JSON."""
+    if (endless := infinities(column)) is not None:
+        return pc.coalesce(endless, as_text(pc.if_else(endless.is_null(), column, None)))
     return as_json(column) if pa.types.is_nested(column.type) else as_text(column)
 
 

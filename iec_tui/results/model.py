@@ -30,6 +30,7 @@ class Model:
     missing: tuple[str, ...]  # The codes for a gap that were declared.
     decimal: DecimalMark | None = None  # Settles numbers such as 1.234 in new rows that do not.
     dates: DateOrder | None = None  # Likewise for dates such as 01/02/2024.
+    truths: tuple[tuple[str, str, str], ...] = ()  # Each column of false and true, with how it spells them.
 
     @property
     def holds_rows(self) -> bool:
@@ -48,7 +49,8 @@ class Model:
         kinds = tuple((name, _KINDS[form]) for name, form in self.columns.items())
         codes = tuple(entry for entry in self.missing if entry.rpartition("=")[0] in ("", *present))
         missing = (*codes, *asked.missing)
-        return replace(asked, kinds=kinds, missing=missing, usual_decimal=self.decimal, usual_dates=self.dates)
+        usual = replace(asked, usual_decimal=self.decimal, usual_dates=self.dates, usual_truths=self.truths)
+        return replace(usual, kinds=kinds, missing=missing)
 
     def json(self, indent: int | None = 1) -> bytes:
         encoder = Encoder(shared=(References, Map))
@@ -60,7 +62,9 @@ def model_of(table: Table, view: View | None, partitioning: Partitioning) -> Mod
     names = (*(view.space.columns if view else ()), *partitioning.rule.variables)
     columns = {name: table.columns[name].form for name in names}
     missing, report = table.origin.reading.missing, table.report
-    return Model(view, partitioning, columns, missing, report.decimal_mark, report.date_order)
+    pairs = {name: levels for name in columns if len(levels := report.columns[name].levels or ()) == 2}
+    truths = tuple((name, no, yes) for name, (no, yes) in pairs.items() if f"{no} {yes}".lower() == "false true")
+    return Model(view, partitioning, columns, missing, report.decimal_mark, report.date_order, truths)
 
 
 def read_model(path: Path) -> Model:

@@ -43,6 +43,9 @@ HOURS = pd.date_range("2024-01-01 05:00", periods=ROWS, freq="h")
 CELLS = {
     "padded levels": [" red"] * 150 + ["red"] * 50 + ["blue\xa0"] * 200,
     "NaN": with_some(NUMBERS, "NaN"),
+    "infinities": with_some(NUMBERS[:200], "-inf") + with_some(NUMBERS[200:], "inf"),
+    "padded numbers": [f" {number} " for number in NUMBERS],
+    "endless dates": with_some(HOURS, "infinity"),
     "words for gaps": with_some(NUMBERS, "NA"),
     "declared codes": with_some(NUMBERS, -200),
     "declared codes that are high": with_some(NUMBERS, 9999),
@@ -106,6 +109,26 @@ def test_a_rule_selects_the_counted_rows_from_the_parquet_itself(cells):
 def test_a_column_that_sql_would_read_otherwise_is_in_no_rule(cells):
     pd.DataFrame({"g": GROUP, "v": cells}).to_csv("t.csv", index=False)
     assert iec_tui.describe("t.csv", "g").rules() == {}
+
+
+@pytest.mark.parametrize("name", ["", "v", "V"])
+def test_a_column_that_sql_cannot_name_is_in_no_rule(name):
+    pd.DataFrame(zip(GROUP, [1, 2] * 200, NUMBERS), columns=["g", "v", name]).to_csv("t.csv", index=False)
+    description = iec_tui.describe("t.csv", "g")
+    assert description.records()[0]["distance"] == 1 and description.rules() == {}
+
+
+def test_typed_endless_dates_are_gaps_that_rules_and_exports_know():
+    day = "CASE i WHEN 0 THEN 'infinity' WHEN 399 THEN '-infinity' ELSE DATE '2024-01-01' + i::INT END"
+    duckdb.sql(f"SELECT if(i < 200, 'a', 'b') g, {day} d, d::TIMESTAMP t FROM range(400) r(i)").to_parquet("t.parquet")
+    table = iec_tui.load("t.parquet", label="g")
+    assert [table.variables[name].facts.missing for name in "dt"] == [2, 2]
+    check_on_the_file("t.parquet")
+    iec_tui.export(table, "rows.csv")
+    assert pd.read_csv("rows.csv").loc[[0, 399], ["d", "t"]].to_numpy().tolist() == [
+        ["infinity"] * 2,
+        ["-infinity"] * 2,
+    ]
 
 
 def test_a_typed_duration_is_in_no_rule():

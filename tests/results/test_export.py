@@ -72,6 +72,25 @@ def test_a_maps_model_says_that_it_holds_rows_and_places_a_row_alike_in_any_batc
     pd.testing.assert_frame_equal(pd.read_parquet("some.parquet"), expected)
 
 
+@pytest.mark.parametrize("no, yes", [(False, True), (0, 1), ("FALSE", "TRUE")])
+@pytest.mark.parametrize("name", ["new.csv", "new.parquet"])
+def test_apply_knows_true_and_false_however_a_format_spells_them(no, yes, name):
+    iec_tui.export(written("paid\nTrue\nFalse\n"), "model.json", label="paid")
+    iec_tui.apply("model.json", written(pd.DataFrame({"paid": [no, yes, no]}), name), "rows.parquet")
+    assert pd.read_parquet("rows.parquet")["iec_partition"].tolist() == ["False", "True", "False"]
+
+
+def test_an_outer_groups_name_exports_all_that_is_inside_it(frame):
+    run = explored(frame)
+    run.use(iec_tui.partition(run.table, "group"))
+    run.drill("red")
+    run.use(iec_tui.partition(run.table, cuts=("row", [400])))
+    run.come_back()
+    iec_tui.export(run, "rows.csv", partition="Red")
+    rows = pd.read_csv("rows.csv")
+    assert (len(rows), rows["iec_partition"].nunique()) == ((frame["group"] == "red").sum(), 2)
+
+
 def test_apply_keeps_the_saved_scaling_and_names_missing_columns(frame):
     run = explored(frame)
     iec_tui.export(run, "model.json")

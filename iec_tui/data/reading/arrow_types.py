@@ -76,6 +76,19 @@ def _duration(intervals: pa.Array) -> pa.Array:
     return pa.array(microseconds, pa.duration("us"), mask=intervals.is_null().to_numpy(zero_copy_only=False))
 
 
+def infinities(cells: pa.Array) -> pa.Array | None:
+    """Where typed dates or times hold 'infinity' or '-infinity', those words, and else null. None if none does.
+
+    DuckDB and PostgreSQL store them as the greatest integer and its negative.
+    """
+    if not (pa.types.is_date32(cells.type) or pa.types.is_timestamp(cells.type)):
+        return None
+    ticks, most = cells.view(f"int{cells.type.bit_width}"), 2 ** (cells.type.bit_width - 1) - 1
+    if max(abs(end or 0) for end in pc.min_max(ticks).as_py().values()) < most:
+        return None
+    return pc.if_else(pc.equal(ticks, most), "infinity", pc.if_else(pc.less_equal(ticks, -most), "-infinity", None))
+
+
 def is_list(kind: pa.DataType) -> bool:
     return pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind)
 

@@ -61,6 +61,7 @@ class Source(ABC):
 
     names: tuple[str, ...]
     unnamed: frozenset[str] = frozenset()  # The names that we made up.
+    renamed: frozenset[str] = frozenset()  # Those that its header has in another form, such as repeats.
     notes: tuple[str, ...] = ()  # What was decided about the layout.
     typed: bool  # False when cells of text still have to be interpreted.
     marks: str = ".,"  # The decimal marks to expect, likeliest first. If there is just one, no cell can argue.

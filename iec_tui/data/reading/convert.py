@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from iec_tui.data.chunk import Column, MemoryBlock
 from iec_tui.data.columns import Numbers, Sparse, Stored, Strings, narrowed, numbers_of, strings_of
 from iec_tui.data.packs import Extent
+from iec_tui.data.reading.arrow_types import infinities
 from iec_tui.data.reading.batch import Batch, Oddities
 from iec_tui.data.reading.numbers import PLAIN
 from iec_tui.data.reading.options import MAX_LEVELS
@@ -120,6 +121,8 @@ class Conversion:
 
 def _numbers(cells: pa.Array, parser: Parser, tally: CellTally) -> Numbers:
     kind = cells.type
+    if (endless := infinities(cells)) is not None:
+        cells, tally.gap_cells = pc.if_else(endless.is_null(), cells, None), endless.drop_null().unique().to_pylist()
     is_plain = pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_temporal(kind)
     if is_plain and form_of(kind) == parser.form and parser.style == PLAIN and not parser.codes:
         numbers = numbers_of(cells, parser.rounded)

@@ -48,6 +48,7 @@ class Delimited(Source):
         self.is_export = PARTITION_COLUMN in self.layout.header
         header = _rearmed(pa.array(self.layout.header)).to_pylist() if self.is_export else self.layout.header
         self.names, self.unnamed, renamed = distinct_names(header)
+        self.renamed = frozenset(self.names) - self.unnamed - set(self.layout.header)
         self.marks, self.is_large = ",." if self.delimiter == ";" else ".,", is_large(path)
         self._totals = Totals(self.layout, self.names, reading, self.marks, lambda: map(self._rows, self._blocks()))
         declared = dict(reading.naming(self.names).kinds)

@@ -70,7 +70,7 @@ def choose_parser(name: str, seen: Sequence[str], reading: Reading, habits: Habi
         parser = time_parser(name, cells, reading)
     if not parser and wanted != "text":
         parser = _number_parser(name, cells, wanted, habits.marks)
-    return replace(parser or string_parser(name, seen, habits.na_is_gap), codes=codes)
+    return replace(parser or string_parser(name, seen, habits.na_is_gap), codes=codes, truths=reading.truths_in(name))
 
 
 def time_parser(name: str, cells: Sequence[str], reading: Reading) -> Parser | None:

@@ -30,6 +30,7 @@ class Parser:
     style: Style = PLAIN  # For cells that arrive as text, and numbers that stand for times.
     blanks: tuple[str, ...] = ("",)  # Strings that mean missing.
     codes: tuple[str, ...] = ()  # Those that the user declared to.
+    truths: tuple[str, ...] = ()  # The levels that false and true are to be, however a format spells them.
     doubt: str = ""  # What could be read another way.
     whole: bool = False  # Written as whole numbers, which may be codes such as 00501.
     rounded: bool = False  # Short decimals, held as float32.
@@ -121,7 +122,9 @@ def _from_text(cells: pa.Array, parser: Parser) -> Parsed:
     blanks = [*MISSING_VALUES, *(MISSING_DATES if parser.form == "time" else ()), *map(str.lower, parser.codes)]
     is_gap = pc.is_in(pc.ascii_lower(trimmed), pa.array(blanks))
     parsed = _read(pc.if_else(is_gap, None, trimmed), parser)
-    return replace(parsed, gap_cells=[*_distinct(cells.filter(is_gap)), *parsed.examples])
+    padded = cells.filter(pc.ends_with(cells, " "))[:1].to_pylist()  # One shows that an engine will see text.
+    respelt = [(cell, cell.strip()) for cell in padded]
+    return replace(parsed, gap_cells=[*_distinct(cells.filter(is_gap)), *parsed.examples], respelt=respelt)
 
 
 def _read(cells: pa.Array, parser: Parser) -> Parsed:
@@ -156,6 +159,9 @@ def _strings(cells: pa.Array, parser: Parser) -> Parsed:
         levels = pc.replace_with_mask(levels, is_foreign, pc.replace_substring(pa.array(composed), "\xa0", " "))
     is_gap = pc.is_in(levels, pa.array([*parser.blanks, *parser.codes]))
     levels = pc.if_else(is_gap, None, levels)
+    if parser.truths:
+        spellings = pc.index_in(pc.ascii_lower(levels), pa.array(["false", "true", "0", "1"]))
+        levels = pc.coalesce(pa.array(parser.truths * 2).take(spellings), levels)
     differs = pc.not_equal(cells, levels)
     respelt = zip(*(side.filter(differs)[:MAX_LEVELS].to_pylist() for side in (cells, levels)))
     return Parsed(np.empty(0), levels, gap_cells=cells.filter(is_gap)[:EXAMPLES].to_pylist(), respelt=[*respelt])

@@ -96,7 +96,8 @@ class Plan:
         return any(cells and all(map(looks_like_number, cells[:_VOTING_CELLS])) for cells in others)
 
     def _string_parser(self, name: str, cells: Collection[str]) -> Parser:
-        return replace(string_parser(name, cells, self._na_is_gap), codes=self.reading.missing_in(name))
+        codes, truths = self.reading.missing_in(name), self.reading.truths_in(name)
+        return replace(string_parser(name, cells, self._na_is_gap), codes=codes, truths=truths)
 
     def following(self, decimal: DecimalMark | None, dates: DateOrder | None) -> "Plan":
         """This plan with the cells that could be read either way read in this one."""
@@ -186,6 +187,7 @@ def plan_for(source: Source, reading: Reading) -> Plan:
             form,
             PLAIN,
             codes=reading.missing_in(name),
+            truths=reading.truths_in(name),
             rounded=rounded,
             zones=zones,
             is_duration=pa.types.is_duration(cells.type),

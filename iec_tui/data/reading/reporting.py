@@ -34,6 +34,7 @@ class ColumnReport:
     respelt: tuple[tuple[str, str], ...] = ()  # Cells that differ from their level, each with that level.
     gap_cells: tuple[str, ...] = ()  # Some of the cells that became gaps, other than nulls.
     is_literal: bool = True  # A plain cast of a cell gives its value, or else `styles` say why not.
+    is_typed: bool = True  # Or else an engine has to guess its type from text.
     is_zoned: bool = False  # Times with an offset or a zone.
     role: Role = ""
     path: tuple[str, ...] = ()  # ("pos", "lat") for the field of a struct that is called pos.lat.
@@ -67,6 +68,7 @@ def report_on(
     embeddings = {name: whole for source in sources for name, whole in source.embeddings.items()}
     roles = {name: role for source in sources for name, role in source.roles.items()}
     paths = {name: path for source in sources for name, path in source.paths.items()}
+    beyond_sql = {name for source in sources for name in _unknown_to_sql(source)}
     columns, is_typed = {}, all(source.typed for source in sources)
     for name, tally in totals.items():
         parsers = [plan.parsers[name] for plan in plans if name in plan.parsers]
@@ -80,12 +82,21 @@ def report_on(
             embedding=embeddings.get(name, ""),
             respelt=tuple(tally.respelt),
             gap_cells=tuple(cell for cell in tally.gap_cells if cell or is_typed),  # In text, nothing is a null.
-            is_literal=all(_is_literal(plan, name) for plan in plans if name in plan.parsers),
+            is_literal=name not in beyond_sql
+            and all(_is_literal(plan, name) for plan in plans if name in plan.parsers),
+            is_typed=is_typed,
             is_zoned=any(parser.zones for parser in parsers),
             role=roles.get(name, ""),
             path=paths.get(name, ()),
         )
     return Report(columns, (*notes, *_near_levels(columns)), decimal_mark_of(plans), date_order_of(plans))
+
+
+def _unknown_to_sql(source: Source) -> set[str]:
+    """Names by which SQL finds another column of the file, or none. It ignores case, and takes the first that fits."""
+    firsts = {name.lower(): name for name in reversed(source.names)}
+    blanks = source.unnamed if len(source.unnamed) < len(source.names) else ()  # With no header, it is given ours.
+    return {*blanks, *source.renamed, *(name for name in source.names if firsts[name.lower()] != name)}
 
 
 def _is_literal(plan: Plan, name: str) -> bool:

@@ -59,6 +59,7 @@ class Joined(Source):
         self._keys = _new_keys(keys, own, self.typed)
         self.names = (*own, *self._keys)
         self.unnamed = frozenset().union(*(source.unnamed for source in sources))
+        self.renamed = frozenset().union(*(source.renamed for source in sources))
         self.embeddings, self.paths, self.roles = (
             {name: value for source in sources for name, value in getattr(source, fact).items()}
             for fact in ("embeddings", "paths", "roles")
