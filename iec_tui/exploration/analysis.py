@@ -30,6 +30,7 @@ from iec_tui.search.whitening import whitened_sample_of
 from iec_tui.view import View
 
 _FITTED_CELLS = 2**19  # Of the sample, for each k-means.
+_FEWEST_FITTED_ROWS = 2048  # However wide the table is.
 _REMEMBERED_VIEWS = 256
 
 
@@ -72,7 +73,7 @@ class Analysis:
     @cached_property
     def points(self) -> Floats:
         """The part of the sample that k-means is fitted to."""
-        rows = self.table.sample.head(max(_FITTED_CELLS // len(self.space), 2048))
+        rows = self.table.sample.head(max(_FITTED_CELLS // len(self.space), _FEWEST_FITTED_ROWS))
         return tame(self.space.standardise(rows), self.space.spreads)
 
     def projection(self, separation: Separation) -> Projection:

@@ -14,10 +14,8 @@ def inside(state: State, partition: Partition) -> State:
     state = state.with_scope(replace(state.scope, left=setup))
     visited = (place for place, scope in enumerate(state.scopes) if _is_scope_of(scope, partition, state.scope_place))
     if (place := next(visited, None)) is None:
-        place, state = (
-            len(state.scopes),
-            replace(state, scopes=(*state.scopes, Scope(within=partition, outer=state.scope_place))),
-        )
+        place = len(state.scopes)
+        state = replace(state, scopes=(*state.scopes, Scope(within=partition, outer=state.scope_place)))
     state = replace(state, scope_place=place, mode="projections")
     left = state.scope.left or replace(setup, kept=(), chosen=None)
     state = state.with_scope(replace(state.scope, within=partition))
@@ -29,9 +27,11 @@ def outside(snapshot: Snapshot) -> State:
     state, setup, within = snapshot.state, snapshot.state.setup, snapshot.state.scope.within
     if not within:
         raise IecError("These are all the rows", "Drill into a group first")
-    outer = state.scopes[state.scope.outer].left or replace(setup, chosen=within.partitioning)
-    kept, chosen = outer.kept, outer.chosen
     inner = snapshot.colouring if snapshot.colouring is setup.chosen else None
+    outer = state.scopes[state.scope.outer].left
+    if outer is None:  # Format 1 has one setup for all scopes.
+        outer = replace(setup, kept=tuple(old for old in setup.kept if old is not inner), chosen=within.partitioning)
+    kept, chosen = outer.kept, outer.chosen
     if inner and inner not in kept:
         chosen = snapshot.inside(within, snapshot.analysis.with_suggestions(inner))
         kept = (*(old for old in kept if old not in (within.partitioning, chosen)), chosen)

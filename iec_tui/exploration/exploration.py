@@ -16,18 +16,18 @@ from iec_tui.data.variables import Choices
 from iec_tui.display import listed
 from iec_tui.errors import IecError, one_of, whole_number
 from iec_tui.evolution.breeding import ELITE, POPULATION, Child
-from iec_tui.exploration import after_preview, drilling, generations, requested_views
+from iec_tui.exploration import after_preview, drilling, generations, regrouping, requested_views
 from iec_tui.exploration.analysis import Analysis
 from iec_tui.exploration.modes import Clusterings, Projections
+from iec_tui.exploration.regrouping import partition_of
 from iec_tui.exploration.snapshot import Panel, Snapshot
-from iec_tui.exploration.starting import analysis_of, show_early, started
+from iec_tui.exploration.starting import analysis_of, new_state, show_early, started
 from iec_tui.exploration.state import Bookmark, Generation, Member, Mode, Setup, State, Views
 from iec_tui.exploration.undoing import Step, UndoStack
 from iec_tui.partitions import cutting
 from iec_tui.partitions.centres import Centres
 from iec_tui.partitions.gates import gate_of
 from iec_tui.partitions.kmeans import MAX_K
-from iec_tui.partitions.making import with_gate
 from iec_tui.partitions.partitioning import Partition, Partitioning
 from iec_tui.plot import counting
 from iec_tui.view import View
@@ -55,12 +55,7 @@ class Exploration:
         if not isinstance(table, Table):
             raise IecError(f"A {type(table).__name__} cannot be explored as it is", "Pass it through iec_tui.load")
         if state is None:
-            whole_number(seed, 0, 2**63 - 1, "The seed")
-            k = k if k is None else whole_number(k, 2, MAX_K, "K")
-            mode, views = one_of(mode, Mode, "mode"), one_of(views, Views, "kind of views")
-            if paper and views == "maps":
-                raise IecError("The published algorithm breeds planes only", "Ask for the paper or for maps")
-            state = State(int(seed), bool(paper), Setup(table.choices), mode, k, views=views)
+            state = new_state(table, seed, paper, mode, k, views)
         self._earlier = UndoStack()
         self._analyses: dict[int, Analysis] = {}
         self._whole = table
@@ -153,12 +148,12 @@ class Exploration:
 
     def pull_apart(self, partition: Partition | str, against: str | None = None) -> None:
         """Nine views that separate a partition from the rest, or from another."""
-        part = self._named(partition)
+        part = partition_of(self.snapshot, partition)
         self._show_planes_for(part, lambda rng: requested_views.pulling_apart(self.analysis, part, against, rng))
 
     def look_inside(self, partition: Partition | str) -> None:
         """Nine views of the structure within a partition, with the other rows still drawn."""
-        part = self._named(partition)
+        part = partition_of(self.snapshot, partition)
         self._show_planes_for(part, lambda rng: requested_views.looking_inside(self.analysis, part, rng))
 
     # Clusters mode
@@ -187,13 +182,7 @@ class Exploration:
         self, partitioning: Partitioning | None, highlight: str | None = None, instead_of: Partitioning | None = None
     ) -> None:
         """Colour the panels by `partitioning`, and keep it for later. None goes back to the label or own groups."""
-        kept = [old for old in self.state.setup.kept if old not in (instead_of, partitioning)]
-        if highlight is not None and partitioning:
-            partitioning.index(highlight)
-        chosen = None if partitioning is self.snapshot.label else partitioning
-        self._set_up(
-            replace(self.state.setup, kept=(*kept, *filter(None, [chosen])), chosen=chosen, highlight=highlight)
-        )
+        self._set_up(regrouping.using(self.snapshot, partitioning, highlight, instead_of))
 
     def highlight(self, name: str | None) -> None:
         """Show one partition of whatever colours the panels against the rest in grey."""
@@ -201,9 +190,9 @@ class Exploration:
 
     def rename(self, partition: Partition | str, name: str) -> Partitioning:
         """Naming a group makes its partitioning the chosen one. Taking the name of another group joins the two."""
-        partition = self._named(partition)
+        partition = partition_of(self.snapshot, partition)
         renamed = partition.partitioning.renamed(partition.name, name)
-        self.use(renamed, instead_of=self._unsuggested(partition.partitioning))
+        self._set_up(regrouping.renamed(self.snapshot, partition.partitioning, renamed))
         return renamed
 
     def more_groups(self) -> None:
@@ -221,23 +210,22 @@ class Exploration:
             self.use(panel.cut(groups))
 
     def split(self, partition: Partition | str) -> None:
-        part = self._named(partition)
-        self._edit(part.partitioning, cutting.with_more(part.partitioning, part.name))
+        part = partition_of(self.snapshot, partition)
+        finer = cutting.with_more(part.partitioning, part.name)
+        self._set_up(regrouping.recut(self.snapshot, part.partitioning, finer))
 
     def join(self, partition: Partition | str, other: str) -> None:
         """Make a group part of another, which keeps its name and number."""
-        part = self._named(partition)
-        self._edit(part.partitioning, part.partitioning.joined(part.name, other))
+        part = partition_of(self.snapshot, partition)
+        self._set_up(regrouping.recut(self.snapshot, part.partitioning, part.partitioning.joined(part.name, other)))
 
     def gate(self, view: View, corners: Floats | Sequence[Sequence[float]]) -> None:
         """Make a partition of the rows within a polygon, or a box if two corners are given."""
-        earlier = self.state.setup.chosen if self.snapshot.colouring is self.state.setup.chosen else None
-        gated = with_gate(earlier, gate_of(view, corners))
-        self.use(gated, instead_of=earlier if len(gated.group_names) > 2 else None)
+        self._set_up(regrouping.gated(self.snapshot, gate_of(view, corners)))
 
     def drill(self, partition: Partition | str) -> None:
         """Explore just a partition's rows, with a history of their own."""
-        self._undoably(drilling.inside(self.state, self._named(partition)))
+        self._undoably(drilling.inside(self.state, partition_of(self.snapshot, partition)))
 
     def come_back(self) -> None:
         """Leave a drill. The groups that were named or chosen in it become part of the whole."""
@@ -283,32 +271,12 @@ class Exploration:
 
     # How every change lands
 
-    def _named(self, partition: Partition | str) -> Partition:
-        """A bare name is one of the focused panel's partitions."""
-        if isinstance(partition, Partition):
-            return partition
-        self.snapshot.focused.partitioning.groups_named(str(partition))
-        return Partition(self.snapshot.focused.partitioning, str(partition))
-
-    def _unsuggested(self, partitioning: Partitioning) -> Partitioning:
-        """What is kept of a partitioning that Tab shows with suggested names."""
-        panel = self.snapshot.focused
-        return (panel.given or panel.groups) if partitioning is panel.partitioning else partitioning
-
     def _recount(self, groups: int, change: Callable[[Partitioning], Partitioning]) -> None:
         panel = self.snapshot.focused
         if panel.clusters:
             self.set_k(groups)
         else:
-            self._edit(panel.partitioning, change(panel.partitioning))
-
-    def _edit(self, shown: Partitioning, edited: Partitioning) -> None:
-        """A new cut of a panel's own groups stays with that panel, so that the others keep showing theirs."""
-        panel, setup, old = self.snapshot.focused, self.state.setup, self._unsuggested(shown)
-        if shown is panel.partitioning and (panel.clusters or not panel.given):
-            self._set_up(replace(setup, kept=(*(other for other in setup.kept if other is not old), edited)))
-        else:
-            self.use(edited, instead_of=old)
+            self._set_up(regrouping.recut(self.snapshot, panel.partitioning, change(panel.partitioning)))
 
     def _extend(self, make: Callable[[State, Analysis, generations.Show], Generation]) -> None:
         with serial_blas():

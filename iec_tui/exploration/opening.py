@@ -9,7 +9,7 @@ from iec_tui.data.table import Origin, Table
 from iec_tui.data.variables import Choices
 from iec_tui.errors import IecError
 from iec_tui.exploration.exploration import Exploration
-from iec_tui.exploration.resuming import state_on
+from iec_tui.exploration.resuming import earlier_kinds, state_on
 from iec_tui.exploration.saving import Saved
 from iec_tui.exploration.state import Views
 
@@ -33,7 +33,10 @@ class Request:
         asked = Reading() if self.repeats(saved) else self.origin.reading
         reading = _overridden(saved.reading, asked) if saved else asked
         in_use = None if saved else self.origin.in_use  # A saved exploration may need any column.
-        return read_table(replace(self.origin, reading=reading, in_use=in_use), on_preview)
+        table = read_table(replace(self.origin, reading=reading, in_use=in_use), on_preview)
+        if saved and reading == saved.reading and (kinds := earlier_kinds(saved, table)):
+            return read_table(replace(self.origin, reading=replace(reading, kinds=reading.kinds + kinds), in_use=None))
+        return table
 
     def chosen(self, table: Table) -> Table:
         return table.choosing(replace(self.choices, label=self.choices.label or self.default_label))
@@ -45,9 +48,8 @@ class Request:
         try:
             return Exploration(table, state=state)
         except IecError as error:
-            raise IecError(
-                error.message, "That is with the saved exploration's choices; --new starts without them"
-            ) from error
+            hint = "That is with the saved exploration's choices; --new starts without them"
+            raise IecError(error.message, hint) from error
 
 
 def _overridden(earlier: Reading, asked: Reading) -> Reading:

@@ -5,14 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from iec_tui.data.reading.inputs import Input
-from iec_tui.data.reading.options import Reading
+from iec_tui.data.reading.options import Kind, Reading
 from iec_tui.data.table import Origin, Table
 from iec_tui.data.variables import Choices
 from iec_tui.display import listed
 from iec_tui.errors import IecError
 from iec_tui.exploration.command_lines import flags_for
 from iec_tui.exploration.save_files import SaveFile, folder_for, load_saved, saved_files
-from iec_tui.exploration.saving import Saved, TooNew
+from iec_tui.exploration.saving import KIND_OF_FORM, Saved, TooNew
 from iec_tui.exploration.state import State, Views
 
 
@@ -39,10 +39,8 @@ def to_continue(
         is_alike = (saved.state.seed, saved.state.paper) == (seed, paper) and is_same_table(saved.reading, reading)
         if number is None and not (is_alike and views in (None, saved.state.views)):
             passed_over = True
-        elif not all(given.is_as(saved.files.get(given.identity)) for given in file.inputs):
-            notes.append(
-                f"The data has changed. Going on in a copy of exploration {path.stem}, which is kept as it was"
-            )
+        elif not _has_same_files(saved, file.inputs):
+            notes.append(f"The data has changed. Going on in a copy of exploration {path.stem}, which is kept")
             return saved
         elif not file.claim(path):
             notes.append(f"Exploration {path.stem} is open elsewhere, so this goes on in a copy")
@@ -93,9 +91,8 @@ def check_same_data(origin: Origin, saved: Saved) -> None:
 def state_on(saved: Saved, table: Table, asked: Choices) -> State:
     """The saved state with the choices `asked` for now, if the table still has the columns that it was made of."""
     if lost := lost_columns(saved, table):
-        raise IecError(
-            f"The saved exploration needs {listed(lost)}, which the data no longer has", "Start again with --new"
-        )
+        problem = f"The saved exploration needs {listed(lost)}, which the data no longer has"
+        raise IecError(problem, "Start again with --new")
     setup = saved.state.setup
     choices = merged(setup.choices, table.choosing(asked).choices)
     chosen = setup.chosen if choices.label == setup.choices.label else None
@@ -104,10 +101,21 @@ def state_on(saved: Saved, table: Table, asked: Choices) -> State:
 
 def lost_columns(saved: Saved, table: Table) -> list[str]:
     """Those that the saved rules read, and that the table now lacks or holds in another form."""
-    changed = {
-        name for name, form in saved.forms.items() if name not in table.columns or table.columns[name].form != form
-    }
+    forms = {name: column.form for name, column in table.columns.items()}
+    changed = {name for name, form in saved.forms.items() if forms.get(name) != form}
     return sorted(changed & saved.state.columns)
+
+
+def earlier_kinds(saved: Saved, table: Table) -> tuple[tuple[str, Kind], ...]:
+    """Of the needed columns that the release which saved it read in another form, though the files are the same."""
+    changed = [name for name in lost_columns(saved, table) if name in table.columns]
+    if changed and _has_same_files(saved, table.origin.inputs):
+        return tuple((name, KIND_OF_FORM[saved.forms[name]]) for name in changed)
+    return ()
+
+
+def _has_same_files(saved: Saved, inputs: Sequence[Input]) -> bool:
+    return all(given.identity and given.is_as(saved.files.get(given.identity)) for given in inputs)
 
 
 def merged(earlier: Choices, asked: Choices) -> Choices:

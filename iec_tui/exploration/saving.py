@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from iec_tui.codec import Decoder, Encoder
+from iec_tui.data.chunk import Form
 from iec_tui.data.reading.inputs import Stamp
-from iec_tui.data.reading.options import Reading
+from iec_tui.data.reading.options import Kind, Reading
 from iec_tui.data.space import Space
 from iec_tui.errors import IecError
 from iec_tui.exploration.migrating import migrated
@@ -20,6 +21,7 @@ from iec_tui.partitions.regions import Regions
 from iec_tui.projection import Projection
 
 FORMAT, VERSION = "iec-tui exploration", 2
+KIND_OF_FORM: dict[Form, Kind] = {"number": "number", "time": "time", "clock": "time", "string": "text"}
 _SHARED = (Space, References, Projection, Map, Regions, Partitioning)  # Large, or known by identity.
 
 
@@ -31,7 +33,7 @@ class TooNew(IecError):
 class Saved:
     files: dict[str, Stamp | None]
     reading: Reading
-    forms: dict[str, str]  # Of the table's columns, to tell whether the rules still apply.
+    forms: dict[str, Form]  # Of the table's columns, to tell whether the rules still apply.
     state: State
     flags: tuple[str, ...] = ()  # Of the command that opened it. Repeating them must not undo what was done since.
 
@@ -39,7 +41,7 @@ class Saved:
 def encoded(snapshot: Snapshot, flags: tuple[str, ...] = ()) -> bytes:
     whole, encoder = snapshot.whole, Encoder(_SHARED, pack=True)
     files = {given.identity: given.stamp for given in whole.origin.inputs}
-    forms: dict[str, str] = {name: column.form for name, column in whole.columns.items()}
+    forms = {name: column.form for name, column in whole.columns.items()}
     body = encoder.encode(Saved(files, whole.origin.reading, forms, snapshot.state, flags))
     return json.dumps({"format": FORMAT, "version": VERSION, "shared": encoder.shared, **body}).encode()
 

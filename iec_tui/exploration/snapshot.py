@@ -44,6 +44,7 @@ class Panel:
 
     @property
     def projection(self) -> View:
+        """The name that 0.1.0 has for `view`."""
         return self.view
 
     @property
@@ -170,9 +171,8 @@ class Snapshot:
     def inside(self, outer: Partition, inner: Partitioning) -> Partitioning:
         if len(inner.names) == 1 and not inner.is_named(inner.names[0]):
             return outer.partitioning
-        has_rest = not isinstance(inner.rule, Centres | Regions) and self.table.reduce(
-            _AnyUnassigned(inner), "Counting"
-        )
+        covers_all = isinstance(inner.rule, Centres | Regions)
+        has_rest = not covers_all and self.table.reduce(_AnyUnassigned(inner), "Counting")
         return nested(outer, inner, has_rest)
 
     @property

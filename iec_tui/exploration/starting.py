@@ -9,12 +9,23 @@ import numpy as np
 from iec_tui.compute.threads import serial_blas
 from iec_tui.compute.watch import current_watch
 from iec_tui.data.table import Table
+from iec_tui.errors import IecError, one_of, whole_number
 from iec_tui.exploration import generations, requested_views
 from iec_tui.exploration.analysis import Analysis
 from iec_tui.exploration.snapshot import Snapshot
-from iec_tui.exploration.state import History, Member, State
+from iec_tui.exploration.state import History, Member, Mode, Setup, State, Views
 from iec_tui.maps.map import Map
 from iec_tui.partitions.kmeans import MAX_K
+
+
+def new_state(table: Table, seed: int, paper: bool, mode: Mode, k: int | None, views: Views) -> State:
+    """From a user's arguments, which are checked here."""
+    seed = whole_number(seed, 0, 2**63 - 1, "The seed")
+    k = k if k is None else whole_number(k, 2, MAX_K, "K")
+    mode, views = one_of(mode, Mode, "mode"), one_of(views, Views, "kind of views")
+    if paper and views == "maps":
+        raise IecError("The published algorithm breeds planes only", "Ask for the paper or for maps")
+    return State(seed, bool(paper), Setup(table.choices), mode, k, views=views)
 
 
 def analysis_of(state: State, place: int, whole: Table, analyses: dict[int, Analysis]) -> Analysis:

@@ -174,19 +174,15 @@ class State:
     @property
     def columns(self) -> set[str]:
         """Those that any rule reads or any choice names."""
-        choices, histories = self.setup.choices, [h for scope in self.scopes for h in scope.histories.values()]
+        choices = self.setup.choices
         views = [*(scope.shared for scope in self.scopes), *(mark.view for mark in self.bookmarks)]
-        spaces = {member.rule.space for history in histories for old in history.generations for member in old.members}
+        spaces = {member.rule.space for scope in self.scopes for member in scope.members}
         spaces |= {view.space for view in (*views, self.setup.steered and self.setup.steered.rule) if view}
         partitionings = [*self.setup.kept, *(scope.within.partitioning for scope in self.scopes if scope.within)]
         partitionings += [mark.partitioning for mark in self.bookmarks if mark.partitioning]
-        named = {
-            *filter(None, [choices.label, self.setup.outcome]),
-            *(choices.only or ()),
-            *choices.switched,
-            *choices.kinds,
-        }
-        return named.union(choices.transforms, *(s.columns for s in spaces), *(p.rule.variables for p in partitionings))
+        named = {name for name in (choices.label, self.setup.outcome) if name}
+        named.update(choices.only or (), choices.switched, choices.kinds, choices.transforms)
+        return named.union(*(space.columns for space in spaces), *(p.rule.variables for p in partitionings))
 
     def with_scope(self, scope: Scope) -> "State":
         return replace(self, scopes=(*self.scopes[: self.scope_place], scope, *self.scopes[self.scope_place + 1 :]))

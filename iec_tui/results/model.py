@@ -8,18 +8,17 @@ from typing import Any
 from iec_tui.arrays import Codes
 from iec_tui.codec import Decoder, Encoder
 from iec_tui.data.chunk import Chunk, Form
-from iec_tui.data.reading.options import DateOrder, DecimalMark, Kind, Reading
+from iec_tui.data.reading.options import DateOrder, DecimalMark, Reading
 from iec_tui.data.table import Table
 from iec_tui.display import listed
 from iec_tui.errors import IecError
-from iec_tui.exploration.saving import read_document
+from iec_tui.exploration.saving import KIND_OF_FORM, read_document
 from iec_tui.maps.distance import References
 from iec_tui.maps.map import Map
 from iec_tui.partitions.partitioning import Partitioning
 from iec_tui.view import View
 
 FORMAT, VERSION = "iec-tui model", 2
-_KINDS: dict[Form, Kind] = {"number": "number", "time": "time", "clock": "time", "string": "text"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +45,7 @@ class Model:
         """How to read new rows that have the columns `present`, so that they mean what the old ones did."""
         if lacking := [name for name in self.columns if name not in present]:
             raise IecError(f"The model needs columns that the data lacks: {listed(lacking, 30)}", "Add or rename them")
-        kinds = tuple((name, _KINDS[form]) for name, form in self.columns.items())
+        kinds = tuple((name, KIND_OF_FORM[form]) for name, form in self.columns.items())
         codes = tuple(entry for entry in self.missing if entry.rpartition("=")[0] in ("", *present))
         missing = (*codes, *asked.missing)
         usual = replace(asked, usual_decimal=self.decimal, usual_dates=self.dates, usual_truths=self.truths)

@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -68,3 +69,26 @@ def test_a_save_holds_its_reference_rows_once_and_reopens_without_fitting(rng, m
                 assert (old.coordinates() == new.coordinates()).all() and (old.labels() == new.labels()).all()
     assert sum("rows" in value for value in json.loads(path.read_text())["shared"]) == 1
     assert path.stat().st_mode & 0o777 == 0o600
+
+
+def test_columns_are_read_as_they_were_by_the_release_that_saved(rng):
+    path = written(blob_frame(rng).assign(date=lambda frame: 20231201 + rng.integers(0, 28, len(frame))))
+    run = iec_tui.Exploration(iec_tui.load(path, kinds={"date": "number"}), views="planes")
+    save = iec_tui.save(run, "mine.json")
+    document = json.loads(save.read_text())
+    document["reading"]["kinds"], document["state"]["setup"]["choices"]["kinds"] = [], {}  # 0.1.0 needed no telling.
+    save.write_text(json.dumps(document))
+
+    assert iec_tui.load(path).columns["date"].form == "time"
+    assert (iec_tui.reopen(save, path).panels[0].coordinates() == run.panels[0].coordinates()).all()
+
+
+def test_groups_made_in_a_drill_of_format_1_stay_inside_it(run):
+    run.use(iec_tui.partition(run.table, where="row <= 100"))
+    run.drill("rest")
+    run.use(iec_tui.partition(run.table, where="row > 150"))
+    scopes = tuple(replace(scope, left=None) for scope in run.state.scopes)
+
+    old = iec_tui.Exploration(run.snapshot.whole, state=replace(run.state, scopes=scopes))
+    old.come_back()
+    assert old.panels[0].partitioning.names == ("row <= 100", "rest > row > 150", "rest > rest")
