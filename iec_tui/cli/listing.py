@@ -41,7 +41,7 @@ def _contents(path: Path, asked: Reading) -> str:
         f"seed {state.seed}",
         "paper" if state.paper else "" if state.views == "both" else state.views,
         f"{counted(bred, 'generation')} bred",
-        counted(len(state.setup.kept), "partitioning"),
+        counted(len(state.setup.kept), "grouping"),
         counted(len(state.bookmarks), "bookmark"),
         *(f"{flag} {value}" for flag in ("sheet", "table", "query") if (value := getattr(reading, flag))),
     ]

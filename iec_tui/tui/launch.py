@@ -91,11 +91,9 @@ def _ending_with_terminal(app: IecApp) -> Iterator[None]:
 
     earlier = {}
     if threading.current_thread() is threading.main_thread():
-        earlier = {
-            n: signal.signal(n, terminate)
-            for n in (signal.SIGHUP, signal.SIGTERM)
-            if signal.getsignal(n) is not signal.SIG_IGN
-        }
+        for number in (signal.SIGHUP, signal.SIGTERM):
+            if signal.getsignal(number) is not signal.SIG_IGN:
+                earlier[number] = signal.signal(number, terminate)
     try:
         with on_hang_up(hang_up):
             yield

@@ -228,7 +228,9 @@ def test_a_group_can_be_bred_from(iris):
 
 
 def test_the_ranking_on_screen_and_a_groups_rows_export(iris):
+    iris.command("outcome").answer("sepal width")
     iris.press("a").answer("vers").press("e").answer("the ranking").answer("ranking.csv")
+    assert pd.read_csv("ranking.csv")["outcome_value"].notna().all()
     assert pd.read_csv("ranking.csv")["distance"].round(2).tolist() == [0.88, 0.86, 0.46, 0.26]
     assert "Wrote 50 rows" in iris.press("e").answer("the rows").answer("part.csv").screen()
 

@@ -57,12 +57,8 @@ class EnlargedScreen(Viewer):
         Binding("0", "show_all", "all", show=False, tooltip="Show the whole view again"),
         Binding("space", "mark", "gate", tooltip="Mark a corner of a gate"),
         Binding(ENTER, "accept", show=False, tooltip="Close the gate; with none begun, put this view on the grid"),
-        Binding(
-            "x", "turn(0, 1)", "steer x", show=False, key_display="x X", tooltip="Steer the selected variable along x"
-        ),
-        Binding(
-            "y", "turn(1, 1)", "steer y", show=False, key_display="y Y", tooltip="Steer the selected variable along y"
-        ),
+        Binding("x", "turn(0, 1)", "steer x", show=False, key_display="x X", tooltip="Steer this variable along x"),
+        Binding("y", "turn(1, 1)", "steer y", show=False, key_display="y Y", tooltip="Steer this variable along y"),
         Binding("X", "turn(0, -1)", show=False),
         Binding("Y", "turn(1, -1)", show=False),
         Binding("full_stop", "select(1)", show=False, key_display=", .", tooltip="Select the next variable"),
@@ -179,9 +175,11 @@ class EnlargedScreen(Viewer):
 
     def action_face(self) -> None:
         plane, window, sample = self._plane, self.window, self.snapshot.table.sample
-        self.change(
-            lambda _: local_plane(plane, window, sample), lambda found: self._steer(found[0], "facing", found[1])
-        )
+
+        def show(found: tuple[Projection, Window]) -> None:
+            self._steer(found[0], "facing the structure", found[1])
+
+        self.change(lambda _: local_plane(plane, window, sample), show)
 
     def action_mirror(self, axis: int) -> None:
         signs, plane, window = np.roll([-1.0, 1.0], axis), self._plane, self.window

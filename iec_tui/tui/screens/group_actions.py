@@ -7,6 +7,7 @@ from pathlib import Path
 
 from textual.binding import Binding
 
+from iec_tui.compare.outcomes import outcome_of
 from iec_tui.compare.paging import InFileOrder, TypicalFirst
 from iec_tui.compare.ranking import Ranking, rank
 from iec_tui.compare.summaries import Summary, summarise
@@ -230,12 +231,14 @@ class GroupActions(PanelPage):
 
     def action_export(self) -> None:
         snapshot, partition, against = self.snapshot, self.partition, self.against
-        names = self.exported_names()
+        names, setup = self.exported_names(), snapshot.state.setup
+        shows_outcome = bool(self.ranked and self.ranked.description.outcome)
 
         def ranking(path: Path, overwrite: bool) -> str:
             pair = (partition.name, against) if against and len(names) == 1 else None
             rankings = rank(snapshot.table, partition.partitioning, pair)
-            return export_ranking(Description(rankings, names, high=snapshot.state.setup.high), path, overwrite)
+            outcome = outcome_of(rankings, setup.outcome) if setup.outcome and shows_outcome else None
+            return export_ranking(Description(rankings, names, outcome, setup.high), path, overwrite)
 
         def offer(ending: str, note: str, only: str | None = None) -> Callable[[], None]:
             return lambda: self.export_to(ending, note, lambda *to: export(Subject.of_panel(snapshot, only=only), *to))

@@ -34,6 +34,7 @@ from iec_tui.tui.widgets.plot import Plot
 from iec_tui.tui.widgets.words import Words
 
 _WIDE = 120  # Columns from which the groups stand beside the ranking rather than below it.
+_NARROWEST_RANKING = 40  # Columns. A narrower screen crops it.
 _IN_THE_TREE = ("Apart", "Outcome")
 _LEAST_CHART, _LEAST_VIEW = 10, 8  # Lines.
 _WELL_SAMPLED = 200  # Rows of a group in the sample, with which the sample shows where it lies.
@@ -179,12 +180,13 @@ class GroupsScreen(GroupActions):
         self._about.show(f"{nothing_to_divide(self._rankings)}. {slicing}p divides them another way.")
 
     def _show_ranking(self, description: Description, ranking: Ranking) -> None:
-        entry, width, key = self.entry, self._variables.size.width - 1, (description, self.entry.name)
+        entry, key = self.entry, (description, self.entry.name)
+        width = max(self._variables.size.width - 1, _NARROWEST_RANKING)
         only = " · just what is high" if description.high else ""
         self._heading.show(Text.assemble(("● ", entry.colour), (printable(heading(ranking)), BOLD), only))
 
         def lines_of(part: slice) -> list[Text]:
-            titles, rows = ranking_rows(ranking, ranking.differences[part], max(width, 40), self.inks, entry.colour)
+            titles, rows = ranking_rows(ranking, ranking.differences[part], width, self.inks, entry.colour)
             self._titles.show(titles)
             self._variables.marked = (0, titles.plain.index(" D "))
             return rows
@@ -235,9 +237,8 @@ class GroupsScreen(GroupActions):
         if self.has_class("-overview"):
             return self._overview.KEY
         if (difference := self._difference) and self.focused is self._variables:
-            return (
-                f"{self._variables.cursor + 1} of {self._variables.count:,}. {difference.name}: {details(difference)}"
-            )
+            place = f"{self._variables.cursor + 1} of {self._variables.count:,}"
+            return f"{place}. {difference.name}: {details(difference)}"
         if not self.ranked or len(self.entries) < 2:
             return ""
         keys, partitioning = "↑↓ selects a group, → its variables", self.ranked.partitioning

@@ -31,9 +31,8 @@ FIND = Binding("slash", "find", "find", key_display="/", show=False, tooltip="Fi
 
 def back(keys: str, shown: str = "") -> Binding:
     """The key that opened a screen closes it, and so do Escape and Backspace."""
-    return Binding(
-        f"{keys},escape,backspace", "back", "back", key_display=shown or keys.partition(",")[0], tooltip="Back"
-    )
+    shown = shown or keys.partition(",")[0]
+    return Binding(f"{keys},escape,backspace", "back", "back", key_display=shown, tooltip="Back")
 
 
 class Page(Screen[None], inherit_bindings=False):

@@ -29,6 +29,8 @@ from iec_tui.view import View
 
 _ZOOM, _PAN = 1.6, 0.25
 _TERMS = 12  # Of a formula.
+_FINEST, _NEAR_ZERO, _WIDEST = 1e-5, 1e-3, 1e16  # Zooming stops where float32 could no longer tell the dots apart.
+_CURSOR_MARGIN = 0.02  # Of the window.
 
 
 class Viewer(PanelPage):
@@ -64,9 +66,8 @@ class Viewer(PanelPage):
         groups = self.snapshot.focused.colouring
         colouring = Colouring(groups, self.snapshot.state.setup.highlight) if groups else None
         window = self.framed[1] if self.framed and self.framed[0] is self.view else None
-        return Scatter(
-            self.view, self.tint or colouring, window, numbered=True, marked=colouring if self.tint else None
-        )
+        marked = colouring if self.tint else None
+        return Scatter(self.view, self.tint or colouring, window, numbered=True, marked=marked)
 
     @property
     def window(self) -> Window:
@@ -208,11 +209,11 @@ class Viewer(PanelPage):
         if self.scatter.window:
             return np.array([0.5, 0.5])
         median = np.median(self.view.coordinates(self.snapshot.table.sample), axis=0)
-        return np.clip(self.window.shares(median), 0.02, 0.98)
+        return np.clip(self.window.shares(median), _CURSOR_MARGIN, 1 - _CURSOR_MARGIN)
 
     def _frame(self, centre: Floats, factor: float) -> None:
         size = self.window.size * factor
-        if (size > 1e-5 * np.maximum(abs(centre), 1e-3)).all() and (size < 1e16).all():  # What float32 can tell apart.
+        if (size > _FINEST * np.maximum(abs(centre), _NEAR_ZERO)).all() and (size < _WIDEST).all():
             self.framed = (self.view, self.window.around(centre, factor))
 
     # The mouse
