@@ -1,6 +1,6 @@
 """Compiling in a second process, so that the first run after installing waits less, and never again later.
 
-The two share the kernels' cache. This one starts with those that the first would come to last.
+The two share the kernels' cache. This one starts with those that need no table, while the first compiles reading one.
 """
 
 import atexit
@@ -41,7 +41,7 @@ def compile_everything() -> None:
 
 
 def _compile_for_arrays() -> None:
-    """These need no table, and so none of the kernels that the other process starts with."""
+    """In the order in which the first nine panels need them."""
     import numpy as np
 
     from iec_tui.data.widening import widened
@@ -49,12 +49,15 @@ def _compile_for_arrays() -> None:
     from iec_tui.maps.neighbours import nearest_neighbours
     from iec_tui.maps.placing import lookup_for, placed
     from iec_tui.partitions.kmeans import kmeans
+    from iec_tui.search.indexes import INDEXES, density_of
 
     rng = np.random.default_rng(0)
     points = rng.standard_normal((4, 300), np.float32)
+    for index in INDEXES.values():
+        index(density_of(points[:2].T))
     kmeans(points, np.ones(4), 2)
-    widened(points[0])
     placed(points, lookup_for(points, laid_out(nearest_neighbours(points, 4), points[:2], rng)))
+    widened(points[0])
 
 
 def _compile_for_tables() -> None:
