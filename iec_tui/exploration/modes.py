@@ -22,7 +22,7 @@ from iec_tui.search.steps import Rated
 
 Early = Callable[[Sequence[Member]], None]  # Hears the last of the members being made, as soon as those are settled.
 
-_MATCHED_ROWS = 4000
+_MATCHED_ROWS = 4000  # On which the clusters of two panels are paired, for their colours.
 
 
 class Genetic(ABC):

@@ -18,6 +18,8 @@ from iec_tui.search.views import ViewSearch
 from iec_tui.search.whitening import whitened_sample_of
 from iec_tui.view import View
 
+_SIMPLIFIED_ROWS = 8000  # Of the sample: enough to tell whether a picture has changed.
+
 
 @dataclass(frozen=True, eq=False)
 class Parting:
@@ -73,11 +75,11 @@ def looking_inside(analysis: Analysis, partition: Partition, rng: np.random.Gene
     return [Child(child.genes, f"inside: {child.origin}") for child in inside.start([], rng)]
 
 
-def simpler(analysis: Analysis, projection: View, rng: np.random.Generator) -> View:
-    if not isinstance(projection, Projection):
-        return analysis.maps.simplified(projection, rng)
-    axes, spreads = projection.carried_to(analysis.space), analysis.space.spreads
+def simpler(analysis: Analysis, view: View, rng: np.random.Generator) -> View:
+    if not isinstance(view, Projection):
+        return analysis.maps.simplified(view, rng)
+    axes, spreads = view.carried_to(analysis.space), analysis.space.spreads
     if axes is None:
         raise IecError("This view's variables are turned off", "Turn them on, or breed")
-    loadings = simplified(analysis.views.sample.centred[:, :8000], unit_rows(axes * spreads))
+    loadings = simplified(analysis.views.sample.centred[:, :_SIMPLIFIED_ROWS], unit_rows(axes * spreads))
     return Projection(analysis.space, unit_rows(loadings / spreads))

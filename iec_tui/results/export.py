@@ -42,19 +42,11 @@ class Subject:
     scatter: Scatter | None = None  # The picture as it is on screen, in place of the panel's own.
 
     @classmethod
-    def of_panel(
-        cls,
-        snapshot: Snapshot,
-        place: int | None = None,
-        only: str | None = None,
-        *,
-        scatter: Scatter | None = None,
-        outcome: str | None = None,
-        high: bool = False,
-    ) -> "Subject":
-        panel, setup = snapshot.focused if place is None else snapshot.panels[place], snapshot.state.setup
+    def of_panel(cls, snapshot: Snapshot, only: str | None = None, scatter: Scatter | None = None) -> "Subject":
+        """The focused one."""
+        panel, setup = snapshot.focused, snapshot.state.setup
         divided = Divided(snapshot.table, panel.partitioning, snapshot, panel)
-        return cls(divided, only, outcome or setup.outcome, high or setup.high, scatter)
+        return cls(divided, only, setup.outcome, setup.high, scatter)
 
 
 def kind_of(path: Path) -> str:

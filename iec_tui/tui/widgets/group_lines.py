@@ -75,9 +75,8 @@ def group_lines(
         cells_wide = max(map(cell_len, [title, *cells])) + 1
         if room - cells_wide >= (wanted if title == "share" else min(wanted, _LEAST_NAME)) or not place:
             room -= cells_wide
-            figures = [
-                line + " " * (cells_wide - cell_len(cell)) + cell for line, cell in zip(figures, [title, *cells])
-            ]
+            padded = (" " * (cells_wide - cell_len(cell)) + cell for cell in (title, *cells))
+            figures = [line + cell for line, cell in zip(figures, padded)]
     room = max(room, 1)
     short, lines = shorten([entry.name for entry in entries], room), []
     for entry, numbers in zip(entries, figures[1:]):
