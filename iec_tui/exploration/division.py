@@ -76,6 +76,8 @@ class Divided:
         if typed is None:
             return None
         names = self.partitioning.names
+        if self.snapshot and typed not in names:  # Inside a drill, an export shows each name after the outer ones.
+            typed = str(typed).removeprefix("".join(outer.name + INSIDE for outer in self.snapshot.state.drilled))
         by_number = {str(self.partitioning.number(name)): name for name in names} if self.partitioning.is_fitted else {}
         number = re.fullmatch(r"(?:group |cluster |clump )?(\d+)", str(typed))
         if number and number[1] in by_number and str(typed) not in names:

@@ -89,6 +89,7 @@ def test_names_given_inside_drills_become_part_of_the_whole(run):
         run.use(iec_tui.partition(run.table, where=condition))
         run.rename(condition, "top")
         inside = exported(run).iec_partition
+        assert iec_tui.describe(run, partition=f"{outer} > top").names == ["top"]
         run.come_back()
         assert exported(run).iec_partition.equals(inside)
     rows = exported(run)
