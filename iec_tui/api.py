@@ -172,8 +172,7 @@ def save(run: Exploration, path: PathLike | None = None, *, overwrite: bool = Fa
 def reopen(path: PathLike, source: Any) -> Exploration:
     """A saved exploration, on a table or on anything that `load` takes."""
     saved = load_saved(user_path(path))
-    origin = (
-        source.origin if isinstance(source, Table) else origin_of(inputs_of(source), reading_of(), None, None, True)
-    )
-    request = Request(origin, choices_of())
-    return request.explore(source if isinstance(source, Table) else request.read(saved), saved)
+    if isinstance(source, Table):
+        return Request(source.origin, choices_of()).explore(source, saved)
+    request = Request(origin_of(inputs_of(source), reading_of(), None, None, True), choices_of())
+    return request.explore(request.read(saved), saved)

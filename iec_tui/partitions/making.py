@@ -85,9 +85,8 @@ def by_centres(rule: Centres) -> Partitioning:
 
 def with_gate(earlier: Partitioning | None, gate: Gate) -> Partitioning:
     """`earlier` with one more gate if it is made of gates, or else just the gate and its outside."""
-    gates, names = (
-        (earlier.rule.gates, earlier.group_names) if earlier and isinstance(earlier.rule, Gates) else ((), ("outside",))
-    )
+    gates = earlier.rule.gates if earlier and isinstance(earlier.rule, Gates) else ()
+    names = earlier.group_names if earlier and gates else ("outside",)
     name = next(name for name in _numbered("gate", 2 * len(names))[len(gates) :] if name not in names)
     return Partitioning("gates", Gates((*gates, gate)), (*names[:-1], name, names[-1]))
 
@@ -109,9 +108,10 @@ def _ordered(table: Table, name: str) -> Variable:
 
 
 def _seconds(text: str, is_clock: bool) -> float:
-    moment = (
-        datetime.combine(datetime(1970, 1, 1), time.fromisoformat(text)) if is_clock else datetime.fromisoformat(text)
-    )
+    if is_clock:
+        moment = datetime.combine(datetime(1970, 1, 1), time.fromisoformat(text))
+    else:
+        moment = datetime.fromisoformat(text)
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 

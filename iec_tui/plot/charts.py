@@ -51,9 +51,8 @@ def chart_of(
 
 def marks_of(inks: Inks) -> str:
     """What stands for each side in a legend."""
-    return (
-        "●●" if inks.depth and inks.glyphs == "braille" else "".join(_MARKERS[inks.glyphs if inks.depth else "ascii"])
-    )
+    glyphs = inks.glyphs if inks.depth else "ascii"
+    return "●●" if glyphs == "braille" else "".join(_MARKERS[glyphs])
 
 
 def _level_bars(difference: LevelDifference, width: int, height: int, inks: Inks, colour: Style) -> list[Line]:

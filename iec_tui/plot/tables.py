@@ -117,9 +117,8 @@ def ranking_lines(
     for difference, said, thumbnail, trailing in zip(shown, words, thumbnails, numbers[1:]):
         first, *more = wrapped(said, words_width)
         style = DIM if difference.is_chance else None
-        start = (
-            f"{_padded(names[difference.name], name_width)} {difference.distance:.2f} {_padded(first, words_width)}  "
-        )
+        name = _padded(names[difference.name], name_width)
+        start = f"{name} {difference.distance:.2f} {_padded(first, words_width)}  "
         lines = [[Segment(start, style), *thumbnail, Segment(trailing, style)]]
         rows.append(lines + [[Segment(indent + line, style)] for line in more])
     return [Segment(titles, BOLD)], rows

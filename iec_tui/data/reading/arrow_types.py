@@ -70,9 +70,8 @@ def _duration(intervals: pa.Array) -> pa.Array:
     """A month counts as 30 days, as it does in DuckDB."""
     layout = np.dtype([("months", "i4"), ("days", "i4"), ("nanoseconds", "i8")])
     parts = np.frombuffer(intervals.buffers()[1] or b"", layout, len(intervals), intervals.offset * layout.itemsize)
-    microseconds = (parts["months"].astype(np.int64) * 30 + parts["days"]) * 86_400_000_000 + parts[
-        "nanoseconds"
-    ] // 1000
+    days = parts["months"].astype(np.int64) * 30 + parts["days"]
+    microseconds = days * 86_400_000_000 + parts["nanoseconds"] // 1000
     return pa.array(microseconds, pa.duration("us"), mask=intervals.is_null().to_numpy(zero_copy_only=False))
 
 

@@ -123,9 +123,8 @@ def _cell_notes(plan: Plan, found: Findings) -> list[str]:
             notes.append(f"{name}: {counted(tally.unreadable, 'cell')} unreadable as {kind}, now gaps: {examples}")
         if parser.form == "string" and sum(map(looks_like_number, seen[:200])) > len(seen[:200]) / 2:
             if name not in dict(plan.reading.kinds):
-                by_remark[
-                    "numbers read as words, since some are codes or words (--kind COLUMN=number overrides)"
-                ].append(name)
+                remark = "numbers read as words, since some are codes or words (--kind COLUMN=number overrides)"
+                by_remark[remark].append(name)
         elif tally.readable and (parser.style.notes() != ["decimal commas"] or any("," in cell for cell in seen)):
             for remark in (*parser.style.notes(), *zone_notes(parser.zones), *filter(None, [parser.doubt])):
                 by_remark[remark].append(name)

@@ -89,9 +89,8 @@ def still_holds(path: Path, now: Stamp, earlier: Stamp) -> bool | None:
         return all(
             name in files and _whole_digest(Path(files[name]), n) == whole for name, (n, whole) in digests.items()
         )
-    if earlier.digest != (
-        now.digest if now.size == earlier.size or path.is_dir() else sampled_digest(path, earlier.size)
-    ):
+    digest = now.digest if now.size == earlier.size or path.is_dir() else sampled_digest(path, earlier.size)
+    if digest != earlier.digest:
         return False
     return True if earlier.size <= WHOLE_BYTES and not earlier.changed_ns else None
 

@@ -54,9 +54,9 @@ class Workbook(Source):
         rows = sifted(Rows(columns, records.lines, True, True, Oddities()), fields, layout, reading.keep_empty)
         self._rows = Totals(layout, self.names, reading, self.marks, lambda: [rows]).left_out_of(rows)
         others = [name for name in book.sheet_names if name != sheet.name]
-        notes = (
-            [f"read sheet '{sheet.name}' (--sheet chooses {listed(others)})"] if others and not reading.sheet else []
-        )
+        notes = []
+        if others and not reading.sheet:
+            notes.append(f"read sheet '{sheet.name}' (--sheet chooses {listed(others)})")
         if strays := [*strays, *far_cells]:
             notes.append(f"left out stray cells, far from any table: {listed(strays)}")
         self.notes = (*notes, *layout.notes, *renamed)
