@@ -94,5 +94,10 @@ def test_a_change_in_one_of_many_variables_is_found_and_slices_follow(rng):
     assert periods.names == ("rows 1 to 120", "rows 121 to 200") and periods.rule.n_groups > 2
 
 
+def test_a_plain_step_in_two_years_of_months_is_mostly_found(rng):
+    tables = (frame_of(rng.normal(size=(24, 2)) + np.outer(np.arange(24) >= 15, [10, 0])) for _ in range(20))
+    assert sum(len(iec_tui.partition(table, periods="row").names) == 2 for table in tables) >= 16
+
+
 def test_words_are_no_time(cli):
     assert "Find periods by row" in cli("describe", "--demo", "iris", "--periods", "species", fails=True)[1]

@@ -18,7 +18,7 @@ _MEMORIES = np.array([-0.5, 0, 0.25, 0.5, 0.7, 0.85, 0.95, 1])
 _WANDERING = np.array([0, 1e-4, 1e-3, 5e-3, 0.025, 0.12, 0.6, 4, 100])  # The level's variance, over the noise's.
 _WANDERING_COST = 3.0  # What it must gain to be worth a parameter.
 _FEW_JUMPS = 4  # So many, and one in a hundred points, can be changes. More are the signal's habit.
-_NORMAL_EXCESS = 1.1  # Normal moves seldom exceed their expected size by more.
+_NORMAL_EXCESS = 1.075  # Normal moves seldom exceed their expected size by more.
 _MOST_JUMPINESS = 3.0
 _START = 2  # Points that a model needs before it predicts.
 _FITTED = 5  # Those, and the parameters.
@@ -98,7 +98,11 @@ def _jumpiness(moves: Floats) -> float:
     if len(moves) < 4 * rank:
         return 1.0
     ordered = np.sort(moves)
-    normal = NormalDist().inv_cdf(1 - rank / len(moves) / 2) ** 2
+    share = rank / len(moves)
+    limit = NormalDist().inv_cdf(1 - share / 2)
+    # The mean square of normal moves that are clipped as these are. In a short series it is well under 1.
+    clipped = 1 - share - 2 * limit * NormalDist().pdf(limit) + share * limit**2
+    normal = limit**2 / clipped
     excess = ordered[-rank] / (np.minimum(ordered, ordered[-rank]).mean() * normal + 1e-300)
     return float(np.clip((excess / _NORMAL_EXCESS) ** 3, 1, _MOST_JUMPINESS))
 
