@@ -15,6 +15,7 @@ from iec_tui.data.variables import Variable
 from iec_tui.display import exact, moment
 
 _DAY = 86_400
+_SHORTEST_SPAN = 0.001  # Seconds. A literal ends at microseconds, so it cannot divide times that are all so close.
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,9 @@ class Clauses:
         styles = set(report.styles)
         # With a decimal comma, an engine takes "1.234" for a fraction before any clause sees it.
         is_doubtful = len(styles) > 1 or any(style.grouped and style.decimal == "," for style in styles)
-        return report.is_literal and not is_doubtful and not (self._has_nan and self.variable.facts.infinite)
+        facts = self.variable.facts
+        is_too_fine = self.variable.form == "time" and 0 < facts.high - facts.low < _SHORTEST_SPAN
+        return report.is_literal and not (is_doubtful or is_too_fine or (self._has_nan and facts.infinite))
 
     def beyond(self, cut: float, is_above: bool) -> str:
         tests = [f"{self._value} {'>' if is_above else '<='} {self._literal(cut)}"]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -207,7 +207,9 @@ def _round_cut(variable: Variable, low: float, high: float) -> float:
         with np.errstate(over="ignore"):
             return roundest(low, low / 2 + high / 2) if np.float32(cut) == high else cut
     whole = (math.ceil(low / seconds) * seconds for seconds in (86_400, 3600, 60, 1))
-    return next((cut for cut in whole if cut < high), low)
+    # Short of a second, stay clear of both rows: a literal ends at microseconds, and a row may not.
+    fine = (round(low / 2 + high / 2, digits) for digits in (3, 6))
+    return next(chain((cut for cut in whole if cut < high), (cut for cut in fine if low < cut < high)), low)
 
 
 @dataclass(frozen=True, eq=False)

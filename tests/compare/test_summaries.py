@@ -89,6 +89,7 @@ def test_a_rule_selects_the_counted_rows_from_the_csv_itself(case):
         pa.array([np.nan, None] * 100 + NUMBERS[:200], pa.float32(), from_pandas=False),
         pa.array(with_some(1.0 * (GROUP == "a"), np.nan), from_pandas=False),
         pa.array(HOURS.tz_localize("Asia/Tokyo")),
+        pa.array(1_700_000_000_100_000_000 + 123_457 * np.arange(ROWS), pa.timestamp("ns")),
         pa.array(GROUP == "a"),
         pa.array(["", None] * 100 + ["x", "y"] * 100),
         pa.array(np.r_[np.geomspace(1e-5, 0.0123, 200) / 3, np.full(200, 0.1)], pa.float32()),
@@ -131,8 +132,9 @@ def test_typed_endless_dates_are_gaps_that_rules_and_exports_know():
     ]
 
 
-def test_a_typed_duration_is_in_no_rule():
-    pq.write_table(pa.table({"g": GROUP, "v": HOURS - HOURS[0]}), "t.parquet")
+@pytest.mark.parametrize("cells", [HOURS - HOURS[0], pd.date_range("2024-01-01", periods=ROWS, freq="3ns")])
+def test_typed_durations_and_times_finer_than_a_literal_are_in_no_rule(cells):
+    pq.write_table(pa.table({"g": GROUP, "v": cells}), "t.parquet")
     assert iec_tui.describe("t.parquet", "g").rules() == {}
 
 
