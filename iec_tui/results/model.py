@@ -9,6 +9,7 @@ from iec_tui.arrays import Codes
 from iec_tui.codec import Decoder, Encoder
 from iec_tui.data.chunk import Chunk, Form
 from iec_tui.data.reading.options import DateOrder, DecimalMark, Reading
+from iec_tui.data.reading.spellings import are_truths
 from iec_tui.data.table import Table
 from iec_tui.display import listed
 from iec_tui.errors import IecError
@@ -29,7 +30,8 @@ class Model:
     missing: tuple[str, ...]  # The codes for a gap that were declared.
     decimal: DecimalMark | None = None  # Settles numbers such as 1.234 in new rows that do not.
     dates: DateOrder | None = None  # Likewise for dates such as 01/02/2024.
-    truths: tuple[tuple[str, str, str], ...] = ()  # Each column of false and true, with how it spells them.
+    # For each column of words, the levels that new rows could be read another way: false and true, or NA.
+    spellings: tuple[tuple[str, tuple[str, ...]], ...] = ()
 
     @property
     def holds_rows(self) -> bool:
@@ -48,7 +50,7 @@ class Model:
         kinds = tuple((name, KIND_OF_FORM[form]) for name, form in self.columns.items())
         codes = tuple(entry for entry in self.missing if entry.rpartition("=")[0] in ("", *present))
         missing = (*codes, *asked.missing)
-        usual = replace(asked, usual_decimal=self.decimal, usual_dates=self.dates, usual_truths=self.truths)
+        usual = replace(asked, usual_decimal=self.decimal, usual_dates=self.dates, usual_levels=self.spellings)
         return replace(usual, kinds=kinds, missing=missing)
 
     def json(self, indent: int | None = 1) -> bytes:
@@ -61,9 +63,12 @@ def model_of(table: Table, view: View | None, partitioning: Partitioning) -> Mod
     names = (*(view.space.columns if view else ()), *partitioning.rule.variables)
     columns = {name: table.columns[name].form for name in names}
     missing, report = table.origin.reading.missing, table.report
-    pairs = {name: levels for name in columns if len(levels := report.columns[name].levels or ()) == 2}
-    truths = tuple((name, no, yes) for name, (no, yes) in pairs.items() if f"{no} {yes}".lower() == "false true")
-    return Model(view, partitioning, columns, missing, report.decimal_mark, report.date_order, truths)
+    spellings = tuple((name, _doubtful(levels)) for name in columns if (levels := report.columns[name].levels))
+    return Model(view, partitioning, columns, missing, report.decimal_mark, report.date_order, spellings)
+
+
+def _doubtful(levels: tuple[str, ...]) -> tuple[str, ...]:
+    return levels if are_truths(levels) else ("NA",) if "NA" in levels else ()
 
 
 def read_model(path: Path) -> Model:

@@ -80,6 +80,12 @@ def test_apply_knows_true_and_false_however_a_format_spells_them(no, yes, name):
     assert pd.read_parquet("rows.parquet")["iec_partition"].tolist() == ["False", "True", "False"]
 
 
+def test_apply_takes_na_for_a_level_if_the_models_data_did():
+    iec_tui.export(written("area,x\nNA,1\nEMEA,2\nAPAC,3\n"), "model.json", label="area")
+    iec_tui.apply("model.json", written("area,x\nNA,1\nNA,NA\n", "new.csv"), "rows.parquet")
+    assert pd.read_parquet("rows.parquet")["iec_partition"].tolist() == ["NA", "NA"]
+
+
 def test_an_outer_groups_name_exports_all_that_is_inside_it(frame):
     run = explored(frame)
     run.use(iec_tui.partition(run.table, "group"))

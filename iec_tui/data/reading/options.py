@@ -30,7 +30,7 @@ class Reading:
     # For when the cells could be read either way: as a model's own data was, or as other columns are.
     usual_decimal: DecimalMark | None = None
     usual_dates: DateOrder | None = None
-    usual_truths: tuple[tuple[str, str, str], ...] = ()  # A column, with how it spelt false and true.
+    usual_levels: tuple[tuple[str, tuple[str, ...]], ...] = ()  # By column: its spellings of false, true and NA.
     kinds: tuple[tuple[str, Kind], ...] = ()
     table: str | None = None  # Of a database, or the array or dataset of a file that holds several.
     query: str | None = None  # SQL whose result is the table.
@@ -53,9 +53,6 @@ class Reading:
         entries = [entry.rpartition("=") for entry in self.missing]
         missing = tuple(spelt(name) + sign + code for name, sign, code in entries)
         return replace(self, kinds=tuple((spelt(name), kind) for name, kind in self.kinds), missing=missing)
-
-    def truths_in(self, column: str) -> tuple[str, ...]:
-        return next((entry[1:] for entry in self.usual_truths if entry[0] == column), ())
 
     def missing_in(self, column: str) -> tuple[str, ...]:
         entries = [entry.rpartition("=") for entry in self.missing]

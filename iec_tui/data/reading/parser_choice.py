@@ -18,6 +18,7 @@ from iec_tui.data.reading.spellings import (
     DURATION_WORDS,
     MISSING_DATES,
     MISSING_STRINGS,
+    are_truths,
     are_versions,
     looks_missing,
     names_a_time,
@@ -70,7 +71,7 @@ def choose_parser(name: str, seen: Sequence[str], reading: Reading, habits: Habi
         parser = time_parser(name, cells, reading)
     if not parser and wanted != "text":
         parser = _number_parser(name, cells, wanted, habits.marks)
-    return replace(parser or string_parser(name, seen, habits.na_is_gap), codes=codes, truths=reading.truths_in(name))
+    return replace(parser, codes=codes) if parser else string_parser(name, seen, reading, habits.na_is_gap)
 
 
 def time_parser(name: str, cells: Sequence[str], reading: Reading) -> Parser | None:
@@ -149,9 +150,16 @@ def mostly_readable(n_good: int, n_bad: int, good: Sequence[str], bad: Sequence[
     return varied and (n_bad <= _REMARKS * n_good or is_stock)
 
 
-def string_parser(name: str, seen: Collection[str], na_is_gap: bool) -> Parser:
-    is_level = _na_is_a_level(name, set(seen) - set(MISSING_STRINGS), na_is_gap)
-    return Parser("string", blanks=tuple(blank for blank in MISSING_STRINGS if blank != "NA" or not is_level))
+def string_parser(name: str, seen: Collection[str], reading: Reading, na_is_gap: bool) -> Parser:
+    usual = dict(reading.usual_levels).get(name)
+    is_level = _na_is_a_level(name, set(seen) - set(MISSING_STRINGS), na_is_gap) if usual is None else "NA" in usual
+    blanks = tuple(blank for blank in MISSING_STRINGS if blank != "NA" or not is_level)
+    return Parser("string", blanks=blanks, codes=reading.missing_in(name), truths=truths_of(name, reading))
+
+
+def truths_of(name: str, reading: Reading) -> tuple[str, ...]:
+    usual = dict(reading.usual_levels).get(name, ())
+    return usual if are_truths(usual) else ()
 
 
 def _na_is_a_level(name: str, others: set[str], na_is_gap: bool) -> bool:

@@ -21,7 +21,14 @@ from iec_tui.data.reading.numbers import (
     suggests_thousands,
 )
 from iec_tui.data.reading.options import MAX_LEVELS, DateOrder, DecimalMark, Kind, Reading
-from iec_tui.data.reading.parser_choice import Habits, choose_parser, mostly_readable, string_parser, time_parser
+from iec_tui.data.reading.parser_choice import (
+    Habits,
+    choose_parser,
+    mostly_readable,
+    string_parser,
+    time_parser,
+    truths_of,
+)
 from iec_tui.data.reading.parsers import EXAMPLES, Parsed, Parser, Style, as_text, form_of
 from iec_tui.data.reading.spellings import looks_like_number, looks_missing, names_a_time
 from iec_tui.data.reading.times import TimeStyle
@@ -96,8 +103,7 @@ class Plan:
         return any(cells and all(map(looks_like_number, cells[:_VOTING_CELLS])) for cells in others)
 
     def _string_parser(self, name: str, cells: Collection[str]) -> Parser:
-        codes, truths = self.reading.missing_in(name), self.reading.truths_in(name)
-        return replace(string_parser(name, cells, self._na_is_gap), codes=codes, truths=truths)
+        return string_parser(name, cells, self.reading, self._na_is_gap)
 
     def following(self, decimal: DecimalMark | None, dates: DateOrder | None) -> "Plan":
         """This plan with the cells that could be read either way read in this one."""
@@ -187,7 +193,7 @@ def plan_for(source: Source, reading: Reading) -> Plan:
             form,
             PLAIN,
             codes=reading.missing_in(name),
-            truths=reading.truths_in(name),
+            truths=truths_of(name, reading),
             rounded=rounded,
             zones=zones,
             is_duration=pa.types.is_duration(cells.type),

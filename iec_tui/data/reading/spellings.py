@@ -100,3 +100,7 @@ def value_kind(cell: str) -> str:
 
 def looks_like_value(cell: str) -> bool:
     return looks_like_number(cell) or looks_like_time(cell)
+
+
+def are_truths(levels: tuple[str, ...]) -> bool:
+    return [level.lower() for level in levels] == ["false", "true"]
