@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from iec_tui.arrays import Floats, Ints, Mask
+from iec_tui.maps.neighbours import nearest_neighbours
 from iec_tui.partitions.finding import Grouping
 from iec_tui.partitions.kmeans import group_means
 from iec_tui.partitions.regions import Regions
@@ -12,6 +13,8 @@ from iec_tui.partitions.trees import Split
 from iec_tui.view import View
 
 MOST_LEAVES = 60  # Unless there are more groups than that.
+_LINKED_ROWS, _NEIGHBOURS = 1500, 30
+_LEAST_LINKS = 0.01  # For each row. Among groups with fewer, size and distance decide.
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,20 +40,31 @@ def regions_of(view: View, grouping: Grouping) -> Regions:
 
 
 def _joins(grouping: Grouping) -> list[Split]:
-    """Ward's method in the view's distance, with the cost eased where the valley is shallow. Finest first."""
+    """Finest first. Two are joined the sooner, the smaller and nearer they are, and the more neighbours they share."""
+    if grouping.n_groups < 2:
+        return []
     sizes, depths = np.bincount(grouping.labels).astype(float), grouping.depths.copy()
-    means = group_means(grouping.evidence.components.T, grouping.labels, len(sizes))
+    means, links = group_means(grouping.evidence.components.T, grouping.labels, len(sizes)), _links(grouping)
     is_open, joins = np.triu(np.ones(depths.shape, bool), 1), []
     while is_open.any():
-        squares = ((means[:, None] - means) ** 2).sum(axis=2)
-        costs = np.where(is_open, depths**2 * squares / np.add.outer(1 / sizes, 1 / sizes), np.inf)
+        distances, weights = np.linalg.norm(means[:, None] - means, axis=2), 1 / np.add.outer(1 / sizes, 1 / sizes)
+        costs = np.where(is_open, weights * distances / (links / weights + _LEAST_LINKS), np.inf)
         kept, gone = map(int, np.unravel_index(np.argmin(costs), costs.shape))
+        links[kept] = links[:, kept] = links[kept] + links[gone]
         joins.append(Split(gone, kept, round(float(depths[kept, gone]), 3), is_supported=True))
         means[kept] = np.average(means[[kept, gone]], 0, sizes[[kept, gone]])
         sizes[kept] += sizes[gone]
         depths[kept] = depths[:, kept] = np.minimum(depths[kept], depths[gone])
         is_open[gone] = is_open[:, gone] = False
     return joins
+
+
+def _links(grouping: Grouping) -> Floats:
+    """(n_groups, n_groups): about how many rows of one have their neighbours in the other."""
+    labels, size = grouping.labels[:_LINKED_ROWS], grouping.n_groups
+    neighbours = nearest_neighbours(grouping.evidence.components[:_LINKED_ROWS].T, _NEIGHBOURS)
+    links = np.bincount((labels[:, None] * size + labels[neighbours]).ravel(), minlength=size * size).reshape(size, -1)
+    return (links + links.T) / 2 * len(grouping.labels) / neighbours.size
 
 
 def _best_slice(cells: Ints, places: Floats, counts: Floats) -> _Slice:

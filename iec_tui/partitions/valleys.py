@@ -57,8 +57,8 @@ def steps_in(space: Space, mixing: Floats, sizes: Floats) -> Steps:
     return Steps(mixing * sizes, np.cumsum([0, *lengths[:-1]]))
 
 
-def step_sizes(points: Floats) -> Floats:
-    """For each line of (n_features, n) `points`: the gap between its levels, or from a pile to the other values."""
+def step_sizes(points: Floats, reach: float = 0.5) -> Floats:
+    """For each line of (n_features, n) `points`: the gap between levels, or from a pile to `reach` of the others."""
     ordered = np.sort(points[:, :_STEP_ROWS], axis=1)
     n_rows, sizes = ordered.shape[1], np.zeros(len(points))
     for feature in np.flatnonzero((ordered[:, 2:] == ordered[:, :-2]).any(axis=1)):
@@ -70,7 +70,8 @@ def step_sizes(points: Floats) -> Floats:
             sizes[feature] = np.diff(common if len(common) > 1 else values).max(initial=0)
         elif counts.max() > _PILE_SHARE * n_rows:
             pile = values[counts.argmax()]
-            sizes[feature] = _median(abs(line[line != pile] - pile))
+            others = np.sort(abs(line[line != pile] - pile))
+            sizes[feature] = others[int(reach * len(others))]
         elif len(common) > 1:
             sizes[feature] = _median(np.diff(values))
     return sizes

@@ -21,6 +21,8 @@ ROWS_PER_DIMENSION = 12  # With fewer, a search finds crisp clumps in pure noise
 _CLIP = 6  # Standard deviations.
 _MOST_SWELLING = 2.5  # Of a direction's variance, when the rows with more gaps are added.
 _LEAST_PILE = 0.02  # Of the rows.
+_PILE_REACH = 0.05  # Piles are loosened here, so only the empty ground beside one is a step.
+_RARE_STEP = 4.5  # Standard deviations. Under one row in 20 takes a longer one, which is too few to draw a lattice.
 _MANY_LEVELS = 40
 _WIDEST_SMEAR = 2.2  # Standard deviations. One step of a nearly constant variable is dozens.
 _MAX_CELLS = 2**22
@@ -164,7 +166,8 @@ def whitened_sample_of(table: Table, space: Space) -> WhitenedSample:
     n_levels = np.array([len(table.facts[name].values or ()) or np.inf for name in space.names], float)
     n_levels[n_levels >= min(_MANY_LEVELS, len(rows) / 3)] = np.inf
     n_levels[np.array(space.transforms) == "level"] = 2
-    sizes = step_sizes(points)
+    sizes = step_sizes(points, _PILE_REACH)
+    sizes[sizes > _RARE_STEP] = 0
     for place, name in enumerate(space.names):
         if n_levels[place] < np.inf:
             # Whole numbers draw stripes, which are not groups.

@@ -16,7 +16,7 @@ WIDTH, HEIGHT = 31, 17
 def assert_counts_match_numpy(table, views):
     chunk = join([piece() for piece in table.pieces])
     for view, counts in zip(views, table.reduce(CountDots(views, WIDTH, HEIGHT))):
-        (x, y), window = view.projection.coordinates(chunk).T, view.window
+        (x, y), window = view.view.coordinates(chunk).T, view.window
         layers = np.array(view.layers)[view.partitioning.codes(chunk)] if view.partitioning else np.zeros(len(x))
         limits = [[-0.5, len(counts) - 0.5], [window.bottom, window.top], [window.left, window.right]]
         expected = np.histogramdd([layers, y, x], (len(counts), HEIGHT, WIDTH), limits)[0][:, ::-1]

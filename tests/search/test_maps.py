@@ -28,7 +28,7 @@ def test_the_first_panel_finds_the_digits_without_their_answer(digits):
     assert (first.kind, set(kinds(run))) == ("map", {"map", "plane"})
     assert first.title == f"{len(first.partitioning.names)} groups"
     assert agreement(truth, first.labels()) > 0.85
-    assert len(set(first.labels(groups=10))) == 10 and agreement(truth, first.labels(groups=10)) > 0.8
+    assert len(set(first.labels(groups=10))) == 10 and agreement(truth, first.labels(groups=10)) > 0.82
     assert not any("true digit" in panel.view.space.columns for panel in run.panels)
 
 
