@@ -11,14 +11,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from iec_tui.arrays import Floats
+from iec_tui.data.reading.nested import by_column
 from iec_tui.data.reading.options import Reading
 from iec_tui.data.reading.typed_sources import Slice, Typed, spans
 from iec_tui.errors import IecError, missing_extra
 
 # Channels that say when and how well an event was measured, rather than what the cell is.
 _NO_MARKER = re.compile(r"(?i)time|(event|cell)[ _]?(length|#|count)|center|offset|width|residual|(fsc|ssc|fs|ss)\b.*")
+_STRIP = 512  # Events: few enough to stay in the processor's cache, and for BLAS to start no threads.
 _FEWEST_MARKERS = 3  # With as many, a channel that has no marker is taken to be unused.
 
 
@@ -85,10 +88,10 @@ class _Scale:
     factor: float
 
     def __call__(self, stored: np.ndarray) -> np.ndarray:
-        values = stored.astype(stored.dtype.newbyteorder("="))
+        values = stored.astype(stored.dtype.newbyteorder("="), copy=False)
         if values.dtype.kind == "u":
             if 1 < self.span < np.iinfo(values.dtype).max:  # Bits above the range may be used for anything.
-                values &= 2 ** (int(self.span) - 1).bit_length() - 1
+                values = values & 2 ** (int(self.span) - 1).bit_length() - 1
             if self.decades:
                 return self.factor * 10 ** (self.decades / self.span * values)
         return values if self.factor == 1 else values.astype(float) * self.factor
@@ -130,14 +133,21 @@ class _Events:
     scales: Sequence[_Scale]
     compensation: tuple[list[int], Floats] | None
 
-    def columns(self, span: slice, numbers: Sequence[int]) -> list[np.ndarray]:
+    def columns(self, span: slice, numbers: Sequence[int]) -> list[pa.Array]:
         offset = self.start + span.start * self.record.itemsize
         events = np.fromfile(self.path, self.record, span.stop - span.start, offset=offset)
         mixed, inverse = self.compensation or ([], np.eye(0))
-        columns = {number: self.scales[number](events[str(number + 1)]) for number in {*numbers, *mixed}}
+        names = self.record.names or ()
+        if len({self.record[name] for name in names}) == 1:  # Then they can be turned all at once.
+            stored = [column.to_numpy() for column in by_column(events.view((self.record[0], len(names))))]
+        else:
+            stored = [events[name] for name in names]
+        columns = {number: self.scales[number](stored[number]) for number in {*numbers, *mixed}}
         if mixed:
             with np.errstate(all="ignore"):
-                # Not a matrix product, whose rounding of an event would depend on the others in its batch.
-                unmixed = np.einsum("ij,ik->jk", inverse, np.array([columns[number] for number in mixed], float))
-                columns.update(zip(mixed, unmixed.astype(np.float32)))
-        return [columns[number] for number in numbers]
+                # In float64, so that the product's rounding, which depends on the batch, is lost in narrowing it.
+                unmixed = np.array([columns[number] for number in mixed], np.float32)
+                for start in range(0, len(events), _STRIP):
+                    unmixed[:, start : start + _STRIP] = inverse.T @ unmixed[:, start : start + _STRIP]
+                columns.update(zip(mixed, unmixed))
+        return [pa.array(columns[number]) for number in numbers]

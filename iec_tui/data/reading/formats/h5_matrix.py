@@ -67,11 +67,19 @@ class Matrix:
 def _rows(group: Any, span: slice, width: int) -> csr_array:
     ends = group["indptr"][span.start : span.stop + 1]
     stored = slice(int(ends[0]), int(ends[-1]))
-    indices, starts = group["indices"][stored].astype(np.int32, copy=False), (ends - ends[0]).astype(np.int32)
-    rows = csr_array((_plain(group["data"][stored]), indices, starts), shape=(len(ends) - 1, width))
+    indices, starts = _part(group["indices"], stored).astype(np.int32, copy=False), (ends - ends[0]).astype(np.int32)
+    rows = csr_array((_plain(_part(group["data"], stored)), indices, starts), shape=(len(ends) - 1, width))
     rows.check_format()  # SciPy's loops trust the indices.
     rows.sum_duplicates()
     return rows
+
+
+def _part(dataset: Any, span: slice) -> np.ndarray:
+    """`dataset[span]`, but without first filling it with zeros under the lock that all of h5py shares."""
+    values = np.empty(len(range(*span.indices(len(dataset)))), dataset.dtype)
+    if len(values):
+        dataset.read_direct(values, span)
+    return values
 
 
 def _nonzeros(values: np.ndarray) -> csr_array:
