@@ -123,8 +123,9 @@ def best_of(sums: Floats, first: Int, count: Int, best: Ints) -> None:
         best[row] = 0
     for centre in range(1, count):
         for row in range(BLOCK):
-            score, record, holder = top[centre * BLOCK + row], top[row], best[row]
-            best[row] = np.int32(centre) if score > record else holder
+            score, record = top[centre * BLOCK + row], top[row]
+            # A maximum, since keeping the old value would become a masked store, which is slow on AMD's processors.
+            best[row] = max(best[row], np.int32(centre) if score > record else np.int32(0))
             top[row] = score if score > record else record
 
 
