@@ -17,7 +17,7 @@ _STEP = 512  # Rows whose cells are worked out together, in vectors. The next so
 _AHEAD = 24  # Rows.
 _SIGN = np.uint64(1 << 63)
 _BITS_OF_ONE = np.float32(1).view(np.uint32)
-_OCTAVES = 8  # Each side of the centre. Beyond them lies one cell.
+_OCTAVES = 5  # Each side of the centre. Beyond them lies one cell.
 
 
 class Scale(NamedTuple):
