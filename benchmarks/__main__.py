@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import logging
 import os
 import tempfile
 import time
@@ -18,6 +19,7 @@ parser.add_argument("--quick", action="store_true", help="on smaller tables, whi
 options = parser.parse_args()
 if unknown := set(options.parts) - set(PARTS):
     parser.error(f"no part is called {', '.join(unknown)}")
+logging.disable()  # Dask's client complains when its cluster is shut down.
 timing.is_quick = options.quick
 for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "OPENBLAS_NUM_THREADS", "PYTHONDONTWRITEBYTECODE"):
     os.environ.pop(name, None)  # These would slow the peers' BLAS, and everyone's imports.

@@ -13,7 +13,7 @@ from sklearn.decomposition import PCA
 from sklearn.metrics import adjusted_mutual_info_score
 
 import iec_tui
-from benchmarks.map_script import LAYOUTS
+from benchmarks.map_script import LAYOUTS, nearest_in
 from benchmarks.programs import best_of_turns, command, parquet_file, precompile
 from benchmarks.timing import best_time, shape, sized, span, table
 from iec_tui.compute.threads import allowed_cores
@@ -58,7 +58,7 @@ def placing(pixels, size):
     index.add(references)
     while (found := (index.search(rows[:CHECKED_ROWS], 1)[1] == nearest).mean()) < recall - 0.01:
         index.nprobe += 1
-    theirs = best_time(lambda: index.search(rows, NEAREST), 3)[0]
+    theirs = best_time(lambda: nearest_in(index, rows, NEAREST), 3)[0]
     job = f"{shape(*rows.shape)} placed (the nearest found for {recall:.0%})"
     return (
         job,
