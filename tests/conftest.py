@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 import iec_tui
 from iec_tui.cli.main import run
@@ -13,6 +14,7 @@ from tests.user import User
 def pytest_collection_finish():
     gc.freeze()  # The libraries' objects never become garbage, and looking through them takes a fifth of the time.
     gc.set_threshold(20_000)
+    threadpool_limits(1)  # Tests already run side by side, and the libraries' own threads would only spin.
 
 
 @pytest.fixture(autouse=True)

@@ -32,6 +32,10 @@ def test_the_first_screen_says_what_to_do_what_tab_will_show_and_what_is_left_ou
     assert "Panel 2: " in user.press("right").screen()
 
 
+def test_the_first_screen_names_a_category_that_none_of_the_nine_uses(app, frame):
+    assert "In no view: group (not yet)" in app(frame).screen()
+
+
 def test_a_panel_is_coloured_by_its_own_groups_and_noise_is_one_cloud(app, user, rng):
     assert {32, 208, 35} <= user.colours()
     assert all("one cloud" in caption for caption in app(rng.normal(size=(400, 3))).captions())

@@ -1,6 +1,6 @@
 """The nine panels."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
@@ -159,7 +159,7 @@ class GridScreen(PanelPage):
             shown = listed(list(dict.fromkeys(map(exact, codes.values()))), 2)
             return f"{shown} looks like a code for missing; v lets you accept that (in {listed(list(codes), 2)})"
         is_first = state.is_untouched and state.mode == "projections" and not state.focus
-        if is_first and (notes := _first_notes(table)):
+        if is_first and (notes := _first_notes(table, self.snapshot.panels)):
             rest = "… v shows the rest"
             fits = cell_len(notes) <= self.size.width
             return notes if fits else set_cell_size(notes, max(self.size.width - len(rest), 0)).rstrip() + rest
@@ -272,13 +272,15 @@ def _weighing(weights: Mapping[str, float]) -> str:
     return listed([*shares, *list(weights)[len(named) :]], len(named))
 
 
-def _first_notes(table: Table) -> str:
+def _first_notes(table: Table, panels: Sequence[Panel]) -> str:
     """The columns that are in no view, and what reading the file had to decide."""
     by_reason: dict[str, dict[str, None]] = {}
     drawn = {variable.embedding for variable in table.drawn if variable.embedding}
+    shown = {name for panel in panels for name in panel.heaviest}
     for variable in table.variables.values():
-        if variable.undrawn and variable.embedding not in drawn:
-            by_reason.setdefault(variable.undrawn, {})[variable.embedding or variable.name] = None
+        name = variable.embedding or variable.name
+        if (variable.undrawn or name not in shown) and variable.embedding not in drawn:
+            by_reason.setdefault(variable.undrawn or "not yet", {})[name] = None
     fewest_first = sorted(by_reason.items(), key=lambda item: len(item[1]))
     left_out = "; ".join(f"{listed([*names], 3)} ({reason})" for reason, names in fewest_first)
     notes = {"In no view": left_out, "Reading": "; ".join(table.report.notes)}
