@@ -15,11 +15,12 @@ class Quoting:
     def __init__(self, delimiter: str) -> None:
         self.delimiter, mark = delimiter, re.escape(delimiter)
         csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
+        # Groups are made atomic, since repeating one possessively goes wrong before Python 3.11.5.
         self._doubled, self._escaped = (
-            re.compile(rf'(?:(?: *+"(?:{inside})*+"|[^"{mark}]*+)(?:{mark}|$))++')
+            re.compile(rf'(?>(?:(?: *+"(?>(?:{inside})*)"|[^"{mark}]*+)(?:{mark}|$))+)')
             for inside in ('[^"]|""', r'[^"\\]|\\.')
         )
-        self._loose = re.compile(rf' *+"((?:[^"]|"[^"{mark}]*+")*+)" *(?:{mark}|$)|([^{mark}]*+){mark}?')
+        self._loose = re.compile(rf' *+"((?>(?:[^"]|"[^"{mark}]*+")*))" *(?:{mark}|$)|([^{mark}]*+){mark}?')
 
     def record(self, lines: Sequence[str], place: int) -> tuple[list[str], int]:
         """The cells of the record that starts at `place`, and how many lines it takes."""

@@ -73,7 +73,7 @@ FORMATS = (
     Format("h5ad", _begins(rb"\x89HDF\r\n\x1a\n"), h5ad.open_h5ad),
     Format("FCS", _begins(rb"FCS[23]\.\d {4}"), fcs.open_fcs),
     Format("FITS", _begins(rb"SIMPLE  = "), fits.open_fits),
-    Format("ARFF", _begins(rb"(?i)(\xef\xbb\xbf)?(\s|%[^\n]*\n)*+@relation\s"), arff.Arff, is_text=True),
+    Format("ARFF", _begins(rb"(?i)(\xef\xbb\xbf)?(?>(\s|%[^\n]*\n)*)@relation\s"), arff.Arff, is_text=True),
     Format("JSON", _begins(rb"(\xef\xbb\xbf)?" + _JSON), json_rows.open_json, is_text=True),
 )
 DELIMITED = Format("delimited text", bool, Delimited, is_text=True)

@@ -39,7 +39,7 @@ _FILES = (
         "Restore it, and export a table",
     ),
     (rb"(PRAGMA foreign_keys=OFF;\s+)?BEGIN TRANSACTION;", "a dump of SQL", "Load it with sqlite3, and open that file"),
-    (rb"(--[^\n]*\n|\s)*+(CREATE TABLE|DROP TABLE|INSERT INTO) ", "a script of SQL", "Run it, and open the database"),
+    (rb"(?>(--[^\n]*\n|\s)*)(CREATE TABLE|DROP TABLE|INSERT INTO) ", "an SQL script", "Run it, and open the database"),
     (rb"##fileformat=VCF|BCF\x02", "a VCF or BCF file", "Make a table of it with bcftools query"),
     (rb"BAM\x01|CRAM[\x01-\x04]|@HD\tVN:", "a file of aligned reads (SAM, BAM or CRAM)", _NO_TABLE),
     (rb">[^\n]*\n[A-Za-z*-]{20,}\r?\n|@[^\n]*\n[ACGTUN]+\r?\n\+", "a FASTA or FASTQ file", _NO_TABLE),
