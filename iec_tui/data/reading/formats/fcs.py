@@ -146,8 +146,9 @@ class _Events:
         if mixed:
             with np.errstate(all="ignore"):
                 # In float64, so that the product's rounding, which depends on the batch, is lost in narrowing it.
-                unmixed = np.array([columns[number] for number in mixed], np.float32)
+                measured = np.array([columns[number] for number in mixed])
+                unmixed = np.empty(measured.shape, np.float32)
                 for start in range(0, len(events), _STRIP):
-                    unmixed[:, start : start + _STRIP] = inverse.T @ unmixed[:, start : start + _STRIP]
+                    unmixed[:, start : start + _STRIP] = inverse.T @ measured[:, start : start + _STRIP]
                 columns.update(zip(mixed, unmixed))
         return [pa.array(columns[number]) for number in numbers]
