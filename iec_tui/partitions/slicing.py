@@ -41,10 +41,9 @@ def regions_of(view: View, grouping: Grouping) -> Regions:
 
 def _joins(grouping: Grouping) -> list[Split]:
     """Finest first. Two are joined the sooner, the smaller and nearer they are, and the more neighbours they share."""
-    if grouping.n_groups < 2:
-        return []
     sizes, depths = np.bincount(grouping.labels).astype(float), grouping.depths.copy()
-    means, links = group_means(grouping.evidence.components.T, grouping.labels, len(sizes)), _links(grouping)
+    means = group_means(grouping.evidence.components.T, grouping.labels, len(sizes))
+    links = _links(grouping) if len(sizes) > 2 else np.zeros(depths.shape)  # Fewer leave no order to choose.
     is_open, joins = np.triu(np.ones(depths.shape, bool), 1), []
     while is_open.any():
         distances, weights = np.linalg.norm(means[:, None] - means, axis=2), 1 / np.add.outer(1 / sizes, 1 / sizes)

@@ -17,7 +17,7 @@ _FEW_COMPONENTS = 10
 _ANGLES_FROM = 6  # Features. Among fewer, the direction alone loses too much.
 _OWN_GROUPS = 0.02  # A score of `valleys_along`, from which a number counts though it is linked to no other.
 _WIDEST_RANGE = 16  # Standard deviations. One wild value must not scale a feature away.
-_LONE_COLUMNS = 3
+_LONE_COLUMNS = 3  # Categories. More may describe groups together, as a survey's answers do.
 _LEVEL_WEIGHT = 1.5  # Of an indicator, so that a category weighs about as much as a standardised number.
 
 
